@@ -1,0 +1,48 @@
+"""Learn what "near" means between images, from their pixels and from what their labels mean."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from semetric.bundle import SNAKEFILE
+    from semetric.descriptors.gist import gist
+    from semetric.errors import InputError
+    from semetric.estimators import LMNN, AutoClassifier, SemanticEmbedding, SemanticNCA
+    from semetric.model import load_model
+    from semetric.taxonomy.graph import Taxonomy
+
+__version__ = "0.1.0"
+__all__ = [
+    "LMNN",
+    "SNAKEFILE",
+    "AutoClassifier",
+    "InputError",
+    "SemanticEmbedding",
+    "SemanticNCA",
+    "Taxonomy",
+    "gist",
+    "load_model",
+]
+
+# Imported on first use: a grid has hundreds of jobs, and most need none of these.
+_HOMES = {
+    "LMNN": "estimators",
+    "SNAKEFILE": "bundle",
+    "AutoClassifier": "estimators",
+    "InputError": "errors",
+    "SemanticEmbedding": "estimators",
+    "SemanticNCA": "estimators",
+    "Taxonomy": "taxonomy.graph",
+    "gist": "descriptors.gist",
+    "load_model": "model",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'semetric' has no attribute {name!r}")
+    return getattr(import_module(f"semetric.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

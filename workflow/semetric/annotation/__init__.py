@@ -1,0 +1,1 @@
+"""Several keywords per image: distances, annotators, protocols and scores."""

@@ -1,0 +1,127 @@
+"""L1, L2 and χ² distances between all rows of two arrays, with optional weights per dimension."""
+
+import numba
+import numpy as np
+
+from semetric.blocks import in_threads, row_blocks
+
+TILE = 256  # reference rows handled at once; one dimension of a tile is a few cache lines
+QUERY_ROWS = 128
+TINY = np.float32(1e-30)
+
+
+def distances(
+    queries: np.ndarray, reference: np.ndarray, kind: str, weights: np.ndarray | None = None
+) -> np.ndarray:
+    """Σ w|a − b| for "l1", Σ w(a − b)²/(a + b) for "chi2", √Σ w(a − b)² for "l2"."""
+    return Reference(reference, kind, weights).distances(queries)
+
+
+class Reference:
+    """Rows laid out once for many queries."""
+
+    def __init__(self, rows: np.ndarray, kind: str, weights: np.ndarray | None = None) -> None:
+        dtype = np.result_type(rows, np.float32)
+        self.kind, self.count = kind, len(rows)
+        self.weights = np.ones(rows.shape[1], dtype) if weights is None else weights.astype(dtype)
+        if kind == "l2":
+            self.centre = rows.mean(axis=0, dtype=dtype)
+            self.scaled = (rows - self.centre) * np.sqrt(self.weights)
+            self.sizes = np.einsum("ij,ij->i", self.scaled, self.scaled)
+        else:
+            # Few rows get one narrow tile, so that small label clusters are not mostly padding.
+            width = min(TILE, -(-len(rows) // 16) * 16)
+            self.tiles = np.zeros((-(-len(rows) // width), rows.shape[1], width), dtype)
+            self.sizes = _fill_tiles(np.ascontiguousarray(rows, dtype), self.weights, self.tiles)
+
+    def distances(self, queries: np.ndarray) -> np.ndarray:
+        queries = np.ascontiguousarray(queries, self.weights.dtype)
+        result = np.empty((len(queries), self.count), queries.dtype)
+
+        def fill(rows: slice) -> None:
+            if self.kind == "l2":
+                scaled = (queries[rows] - self.centre) * np.sqrt(self.weights)
+                squared = (-2 * scaled) @ self.scaled.T + self.sizes
+                squared += np.einsum("ij,ij->i", scaled, scaled)[:, None]
+                np.sqrt(np.maximum(squared, 0), out=result[rows])
+            else:
+                is_chi2 = self.kind == "chi2"
+                _from_tiles(queries[rows], self.tiles, self.sizes, self.weights, is_chi2, result[rows])
+
+        list(in_threads(fill, row_blocks(len(queries), 1, QUERY_ROWS)))
+        return result
+
+
+@numba.njit(cache=True, nogil=True, fastmath=True)
+def _fill_tiles(rows: np.ndarray, weights: np.ndarray, tiles: np.ndarray) -> np.ndarray:
+    """Transpose rows into tiles; return each row's distance to zero."""
+    width, sizes = tiles.shape[2], np.zeros(len(rows), rows.dtype)
+    for row in range(len(rows)):
+        tile, place, size = tiles[row // width], row % width, 0.0
+        for dimension, value in enumerate(rows[row]):
+            if value != 0:
+                tile[dimension, place] = value
+                size += weights[dimension] * abs(value)
+        sizes[row] = size
+    return sizes
+
+
+@numba.njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+def _from_tiles(
+    queries: np.ndarray,
+    tiles: np.ndarray,
+    sizes: np.ndarray,
+    weights: np.ndarray,
+    is_chi2: bool,
+    result: np.ndarray,
+) -> None:
+    """Both distances are |a| + |b| less an overlap, which is zero wherever a is.
+
+    Histograms are mostly zeros, so only a query's other dimensions are visited.
+    """
+    width = tiles.shape[2]
+    used = [np.flatnonzero(queries[row]) for row in range(len(queries))]
+    overlap = np.empty(width, queries.dtype)
+    for number in range(len(tiles)):
+        tile, first = tiles[number], number * width
+        for row in range(len(queries)):
+            overlap[:] = 0
+            size = 0.0
+            for dimension in used[row]:
+                a, weight, column = queries[row, dimension], weights[dimension], tile[dimension]
+                size += weight * abs(a)
+                if is_chi2:
+                    scaled = weight * (a + a)
+                    for j in range(width):
+                        overlap[j] += scaled * column[j] / (a + column[j])
+                elif a > 0:
+                    for j in range(width):
+                        overlap[j] += weight * max(min(a, column[j]), a - a)
+                else:
+                    for j in range(width):
+                        overlap[j] += weight * max(min(-a, -column[j]), a - a)
+            for j in range(min(width, len(sizes) - first)):
+                result[row, first + j] = max(size + sizes[first + j] - 2 * overlap[j], 0)
+
+
+@numba.njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+def _fill_terms(rows: np.ndarray, pairs: np.ndarray, kind: str, terms: np.ndarray) -> None:
+    is_l1, is_l2 = kind == "l1", kind == "l2"
+    for pair in range(len(pairs)):
+        a, b, out = rows[pairs[pair, 0]], rows[pairs[pair, 1]], terms[pair]
+        if is_l1:
+            for j in range(len(a)):
+                out[j] = abs(a[j] - b[j])
+        elif is_l2:
+            for j in range(len(a)):
+                out[j] = (a[j] - b[j]) * (a[j] - b[j])
+        else:
+            for j in range(len(a)):
+                out[j] = (a[j] - b[j]) * (a[j] - b[j]) / max(a[j] + b[j], TINY)
+
+
+def pair_terms(rows: np.ndarray, pairs: np.ndarray, kind: str) -> np.ndarray:
+    """Pairs × dimensions: the terms that a distance sums (before the root, for "l2")."""
+    terms = np.empty((len(pairs), rows.shape[1]), rows.dtype)
+    _fill_terms(rows, np.ascontiguousarray(pairs, np.int64), kind, terms)
+    return terms

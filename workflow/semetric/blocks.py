@@ -1,0 +1,65 @@
+"""Row blocks: how large work stays within memory, and how it spreads over threads."""
+
+import logging
+import time
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from functools import cache
+from typing import TypeVar
+
+from threadpoolctl import ThreadpoolController
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+BLOCK_BYTES = 64 * 2**20
+SECONDS_BETWEEN_REPORTS = 10
+
+progress_log = logging.getLogger("semetric.progress")
+
+
+def row_blocks(rows: int, row_bytes: int, budget: int = BLOCK_BYTES) -> list[slice]:
+    """Slices that cover `rows`, each within `budget` bytes."""
+    step = max(1, budget // max(1, row_bytes))
+    return [slice(start, min(start + step, rows)) for start in range(0, rows, step)]
+
+
+@cache
+def _blas() -> ThreadpoolController:
+    return ThreadpoolController().select(user_api="blas")
+
+
+def thread_count() -> int:
+    """As many threads as BLAS may use, so that one limit governs both."""
+    return min((pool["num_threads"] for pool in _blas().info()), default=1)
+
+
+def in_threads(work: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
+    """Map `work` over `items`, in order, with one BLAS thread in each worker.
+
+    Every item is computed the same way on any number of cores, so results do not depend on it.
+    """
+    threads = min(thread_count(), len(items))
+    with _blas().limit(limits=1):
+        if threads <= 1:
+            yield from map(work, items)
+            return
+        with ThreadPoolExecutor(threads) as pool:
+            pending: deque[Future[Result]] = deque()
+            for item in items:
+                pending.append(pool.submit(work, item))
+                if len(pending) > 2 * threads:
+                    yield pending.popleft().result()
+            while pending:
+                yield pending.popleft().result()
+
+
+def with_progress(items: Iterable[Item], total: int, what: str) -> Iterator[Item]:
+    """Pass items through, logging a line now and then: cluster logs cannot show a bar."""
+    reported = time.monotonic()
+    for done, item in enumerate(items):
+        if time.monotonic() - reported > SECONDS_BETWEEN_REPORTS:
+            progress_log.info("%s: %d of %d", what, done, total)
+            reported = time.monotonic()
+        yield item

@@ -1,0 +1,1 @@
+"""One label per image: methods, votes, backing off and scores."""

@@ -1,0 +1,56 @@
+"""Choosing among the neighbour-based methods, and their k, on training data alone."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from semetric.classification import kernel, linear
+from semetric.classification.space import Problem, Space
+from semetric.classification.voting import ERROR_WEIGHT, calibrate
+from semetric.learners.pca import fit_pca
+from semetric.learners.projection import Projection
+
+NEIGHBOUR_COUNTS = (5, 15, 45, 135)
+PCA_COMPONENTS = 80
+CLEAR_WIN = 2.0  # standard errors
+
+
+def auto(problem: Problem) -> Space:
+    """The kernel space, unless another method clearly beats it on the held-out rows."""
+    y = problem.y
+    errors = 1 - np.eye(y.max() + 1)
+    cost = errors if problem.similarity is None else 1 - problem.similarity / problem.similarity.max()
+    loss = cost + ERROR_WEIGHT["balanced"] * errors
+
+    def judged(name: str, space: Space) -> tuple[Space, np.ndarray]:
+        """The space with its best k noted, and its loss on each held-out row."""
+        trials = []
+        for k in [k for k in NEIGHBOUR_COUNTS if k < len(y)] or [1]:
+            _, rows, votes = calibrate(space, y, problem.groups, cost, k, "balanced")
+            surprise = -np.log(votes.probabilities[np.arange(len(rows)), y[rows]] + 1e-12).sum()
+            losses = loss[y[rows], votes.ranking[:, 0]][problem.held_out[rows]]
+            trials.append((surprise, k, losses))
+        _, k, losses = min(trials, key=lambda trial: trial[0])
+        space.notes["settings"] = {"method": name, "k": k, **space.notes.get("settings", {})}
+        return space, losses
+
+    best, best_losses = judged("semantic-kernel", kernel.kernel(problem))
+    if problem.held_out.sum() < 2:
+        return best
+    pca, _ = fit_pca(problem.X, PCA_COMPONENTS)
+    reduced = replace(problem, X=pca(problem.X))
+    rivals = {
+        "semantic-linear": lambda: kernel.linear(problem),
+        "graded-nca": lambda: _after(pca, linear.graded_nca(replace(reduced, similarity=1 - cost))),
+        "knn": lambda: _after(pca, linear.knn(reduced)),
+    }
+    for name, learn in rivals.items():
+        space, losses = judged(name, learn())
+        gains = best_losses - losses
+        if gains.mean() > CLEAR_WIN * gains.std(ddof=1) / len(gains) ** 0.5:
+            best, best_losses = space, losses
+    return best
+
+
+def _after(pca: Projection, space: Space) -> Space:
+    return replace(space, projection=space.projection.after(pca))

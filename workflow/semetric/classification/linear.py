@@ -1,0 +1,50 @@
+"""The methods of the Semantic NCA paper, and its graded variant."""
+
+from functools import partial
+
+import numpy as np
+
+from semetric.classification.space import Problem, Space, class_means
+from semetric.learners.lmnn import LmnnLoss
+from semetric.learners.nca import NcaLoss, graded
+from semetric.learners.projection import Projection
+
+
+def knn(problem: Problem) -> Space:
+    X, y, width = problem.X, problem.y, problem.X.shape[1]
+    identity = Projection(np.zeros(width, X.dtype), np.eye(width, dtype=X.dtype))
+    trial_means = class_means(X, y, ~problem.held_out)
+    return Space(identity, X, class_means(X, y), X, problem.held_out, trial_means)
+
+
+def snca(problem: Problem) -> Space:
+    return _learn(problem, partial(NcaLoss, weights=problem.similarity))
+
+
+def graded_nca(problem: Problem) -> Space:
+    assert problem.similarity is not None
+    return _learn(problem, partial(NcaLoss, weights=graded(problem.similarity)))
+
+
+def lmnn(problem: Problem) -> Space:
+    return _learn(problem, partial(LmnnLoss))
+
+
+def _learn(problem: Problem, make_loss: partial) -> Space:
+    from semetric.learners.training import Trainer  # plain kNN need not wait for scipy
+
+    X, y = problem.X, problem.y
+    trainer = Trainer(make_loss, problem.rng, checkpoint=problem.checkpoint, **problem.settings)
+    fit = trainer.fit(X, y, problem.held_out)
+    mean = X.mean(axis=0)
+    projection = Projection(mean, fit.components.T.astype(np.float32))
+    reference = projection(X)
+    trial = Projection(mean, fit.held_out_components.T.astype(np.float32))(X)
+    notes = {
+        "objective_trace": fit.trace,
+        "held_out_trace": fit.held_out_trace,
+        "stop_reason": fit.stop_reason,
+        "solver": fit.solver,
+    }
+    means = class_means(reference, y), class_means(trial, y, ~problem.held_out)
+    return Space(projection, reference, means[0], trial, problem.held_out, means[1], notes)

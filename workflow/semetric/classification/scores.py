@@ -1,0 +1,48 @@
+"""How right the answers are, and how bad the mistakes."""
+
+import numpy as np
+
+from semetric.taxonomy.graph import Taxonomy
+
+TOP = 5
+
+
+def classification_scores(
+    truth: np.ndarray, ranking: np.ndarray, taxonomy: Taxonomy
+) -> dict[str, float]:
+    """Scores of `ranking` (rows × classes, best first). Accuracies are in percent."""
+    top = ranking[:, :TOP]
+    right = top[:, 0] == truth
+    costs = 1 - taxonomy.similarity("lcs")[truth, top[:, 0]]
+    ancestor_heights = -taxonomy.best_shared(-taxonomy.heights)
+    np.fill_diagonal(ancestor_heights, 0)
+    heights = ancestor_heights[truth[:, None], top]
+    sizes = np.bincount(truth)
+    scores = {
+        "accuracy": 100 * right.mean(),
+        "hierarchical_cost": costs.mean(),
+        "mistake_severity": costs[~right].mean() if not right.all() else 0,
+        "macro_accuracy": 100 * np.mean(np.bincount(truth, right)[sizes > 0] / sizes[sizes > 0]),
+        "top5_accuracy": 100 * (top == truth[:, None]).any(axis=1).mean(),
+        "ancestor_height": heights[:, 0].mean(),
+        "ancestor_height_top5": heights.mean(),
+    }
+    return {name: float(value) for name, value in scores.items()}
+
+
+def calibration_error(confidence: np.ndarray, right: np.ndarray, bins: int = 10) -> float:
+    """Mean gap between confidence and accuracy, in percent, over equal-width bins."""
+    which = np.minimum((confidence * bins).astype(int), bins - 1)
+    return float(100 * np.abs(np.bincount(which, confidence - right)).sum() / len(right))
+
+
+def paired_interval(ids: np.ndarray, differences: np.ndarray) -> tuple[float, float, float]:
+    """The mean of paired per-image differences, with a 95% interval.
+
+    Seeds reuse images, so the rows of one image (or group) count as one cluster.
+    """
+    _, cluster = np.unique(ids, return_inverse=True)
+    mean = differences.mean()
+    sums = np.bincount(cluster, differences - mean)
+    error = np.sqrt(np.sum(sums**2) * len(sums) / max(len(sums) - 1, 1)) / len(differences)
+    return float(mean), float(mean - 1.96 * error), float(mean + 1.96 * error)

@@ -1,0 +1,1 @@
+"""Ways to learn a space in which neighbours share a class."""

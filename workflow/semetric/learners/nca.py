@@ -1,0 +1,66 @@
+"""Semantic NCA's objective (the paper's equations 5 to 7), with no n × n array."""
+
+import numpy as np
+
+from semetric.learners.scatter import class_runs, weighted_scatter
+
+LOWEST_LOGIT = -50.0  # lower ones add nothing, and would make slow denormal numbers
+GRADING_POWER = 3
+
+
+class NcaLoss:
+    """−Σᵢ log Σⱼ pᵢⱼ over j in i's class, where pᵢⱼ ∝ weights[yᵢ, yⱼ]·exp(−‖Axᵢ − Axⱼ‖²)."""
+
+    def __init__(self, X: np.ndarray, y: np.ndarray, weights: np.ndarray | None = None) -> None:
+        order = np.argsort(y, kind="stable")
+        self.X, self.y = X[order], y[order]
+        if weights is None:
+            weights = np.ones((y.max() + 1,) * 2)
+        self.log_weights = np.log(np.maximum(weights, 1e-30)).astype(X.dtype)
+
+    def __call__(self, A: np.ndarray) -> tuple[float, np.ndarray]:
+        Z = self.X @ A.T.astype(self.X.dtype)
+        norms = np.einsum("ij,ij->i", Z, Z)
+        likelihood, scatter = weighted_scatter(self.X, lambda rows: self._weigh(Z, norms, rows))
+        return -likelihood, -2 * A @ scatter
+
+    def _weigh(
+        self, Z: np.ndarray, norms: np.ndarray, rows: slice
+    ) -> tuple[float, np.ndarray, np.ndarray]:
+        # A row's own norm shifts all its logits alike, so it is left out.
+        logits = (2 * Z[rows]) @ Z.T
+        np.fill_diagonal(logits[:, rows], -np.inf)
+        likelihood, factors = 0.0, np.zeros(len(logits), Z.dtype)
+        for label, run, members in class_runs(self.y, rows):
+            part = logits[run]
+            if members.stop - members.start == 1:
+                part[:] = 0  # alone in its class: no term of its own
+                continue
+            part += self.log_weights[label][self.y] - norms
+            own = part[:, members].copy()
+            own_peak, own_sum = _exponentiate(own)
+            peak, total = _exponentiate(part)
+            likelihood += (own_peak - peak + np.log(own_sum / total)).sum(dtype=float)
+            part[:, members] -= own * (total / own_sum)[:, None]
+            factors[run] = 1 / total
+        return likelihood, logits, factors
+
+
+def graded(similarity: np.ndarray) -> np.ndarray:
+    """Weights under which an impostor matters more the less related its class is."""
+    top = similarity.max()
+    weights = (1 - similarity / top) ** GRADING_POWER if top > 0 else np.zeros_like(similarity)
+    impostors = ~np.eye(len(weights), dtype=bool)
+    if not weights[impostors].any():
+        return np.ones_like(weights)
+    # Even synonyms must be told apart, so no weight drops to zero.
+    return np.where(impostors, np.maximum(weights / weights[impostors].mean(), 0.02), 1)
+
+
+def _exponentiate(logits: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Replace each row by exp(row − its peak); return the peaks and the sums."""
+    peak = logits.max(axis=1)
+    logits -= peak[:, None]
+    np.maximum(logits, np.full(logits.shape[1], LOWEST_LOGIT, logits.dtype), out=logits)
+    np.exp(logits, out=logits)
+    return peak, logits @ np.ones(logits.shape[1], logits.dtype)

@@ -1,0 +1,38 @@
+"""The gradient that NCA and LMNN share: Σᵢⱼ wᵢⱼ (xᵢ − xⱼ)(xᵢ − xⱼ)ᵀ, a block of rows at a time."""
+
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from semetric.blocks import in_threads, row_blocks
+
+MOST_BLOCK_ROWS = 192
+BLOCK_BYTES = 32 * 2**20
+
+# For a block of rows: its share of the objective, weights to every column, and a factor per row.
+Weigh = Callable[[slice], tuple[float, np.ndarray, np.ndarray]]
+
+
+def weighted_scatter(X: np.ndarray, weigh: Weigh) -> tuple[float, np.ndarray]:
+    """The summed objective and scatter matrix. Each row's weights must sum to zero."""
+
+    def block(rows: slice) -> tuple[float, np.ndarray, np.ndarray]:
+        value, weights, factors = weigh(rows)
+        return value, (X[rows].T * factors) @ (weights @ X), factors @ weights
+
+    row_bytes = X.itemsize * len(X)
+    blocks = row_blocks(len(X), row_bytes, min(BLOCK_BYTES, MOST_BLOCK_ROWS * row_bytes))
+    total, cross, column_sums = 0.0, np.zeros((X.shape[1],) * 2), np.zeros(len(X))
+    for value, block_cross, block_sums in in_threads(block, blocks):
+        total += value
+        cross += block_cross
+        column_sums += block_sums
+    return total, (X.T * column_sums.astype(X.dtype)) @ X - cross - cross.T
+
+
+def class_runs(sorted_y: np.ndarray, rows: slice) -> Iterator[tuple[int, slice, slice]]:
+    """Each class in a block: its number, its rows within the block, and all its columns."""
+    for label in np.unique(sorted_y[rows]):
+        start, stop = np.searchsorted(sorted_y, [label, label + 1])
+        within = slice(max(start, rows.start) - rows.start, min(stop, rows.stop) - rows.start)
+        yield label, within, slice(start, stop)

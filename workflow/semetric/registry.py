@@ -1,0 +1,86 @@
+"""Every descriptor, measure and method, by name. A new one is a new line here.
+
+Entries name their code as "module:function" and load it on demand, so a job imports only what it
+runs, and an edit to one entry's code reruns nothing of the others.
+"""
+
+from importlib import import_module
+from typing import Any, NamedTuple
+
+
+class Descriptor(NamedTuple):
+    code: str
+    distance: str = "l2"
+    settings: dict[str, Any] = {}  # noqa: RUF012
+
+
+class Method(NamedTuple):
+    code: str
+    on_pca: bool = True
+    takes_k: bool = True
+    measure: str = "none"  # "each" of the config's measures, a fixed one, or "none"
+    decision: str = "configured"
+    plain: str | None = None  # the method that this one becomes without semantics
+
+
+class Annotator(NamedTuple):
+    code: str
+    per_label: bool = False  # its metrics train in label shards
+
+
+# With `words` in its settings a descriptor returns patches; with `model` it is a network.
+DESCRIPTORS = {
+    "color": Descriptor("descriptors.color:color", "l1"),
+    "rgb": Descriptor("descriptors.color:rgb", "l1"),
+    "lab": Descriptor("descriptors.color:lab", "l1"),
+    "hsv": Descriptor("descriptors.color:hsv", "l1"),
+    "gist": Descriptor("descriptors.gist:gist"),
+    "sift": Descriptor(
+        "descriptors.patches:sift", "chi2", {"words": 1000, "step": 3, "cells": [3, 4, 6, 8]}
+    ),
+    "hue": Descriptor(
+        "descriptors.patches:hue", "chi2", {"words": 100, "step": 4, "cells": [2, 4]}
+    ),
+    "dinov2": Descriptor(
+        "descriptors.deep:Network", "l2", {"model": "facebook/dinov2-small", "size": 224}
+    ),
+}
+
+MEASURES = {
+    "path": "taxonomy.measures:path",
+    "res": "taxonomy.measures:resnik",
+    "lch": "taxonomy.measures:leacock_chodorow",
+    "lcs": "taxonomy.measures:least_common_subsumer",
+    "min-depth": "taxonomy.measures:inverse_min_depth",
+}
+
+METHODS = {
+    "knn": Method("classification.linear:knn"),
+    "nca": Method("classification.linear:snca"),
+    "lmnn": Method("classification.linear:lmnn"),
+    "snca": Method("classification.linear:snca", measure="each", plain="nca"),
+    "graded-nca": Method("classification.linear:graded_nca", measure="each", plain="nca"),
+    "semantic-linear": Method("classification.kernel:linear", on_pca=False, measure="each"),
+    "semantic-kernel": Method("classification.kernel:kernel", on_pca=False, measure="each"),
+    "probe": Method("classification.probe:probe", False, takes_k=False, decision="softmax"),
+    "auto": Method(
+        "classification.auto:auto", False, takes_k=False, measure="lcs", decision="balanced"
+    ),
+}
+
+ANNOTATORS = {
+    "jec": Annotator("annotation.jec:Jec"),
+    "gs": Annotator("annotation.group_sparse:GroupSparse"),
+    "tagprop-ml": Annotator("annotation.tagprop:TagProp"),
+    "tagprop-sigma-ml": Annotator("annotation.tagprop:SigmaTagProp"),
+    "2pknn": Annotator("annotation.two_pass:TwoPass"),
+    "2pknn-ml": Annotator("annotation.large_margin:LearnedTwoPass"),
+    "lsdm-global": Annotator("annotation.lsdm:GlobalControl"),
+    "lsdm": Annotator("annotation.lsdm:LabelSpecific", per_label=True),
+    "auto": Annotator("annotation.auto:Auto"),
+}
+
+
+def load(code: str) -> Any:
+    module, name = code.split(":")
+    return getattr(import_module(f"semetric.{module}"), name)

@@ -1,0 +1,42 @@
+"""Seeded, stratified splits that keep a group on one side."""
+
+import numpy as np
+
+
+def hold_out(
+    y: np.ndarray, groups: np.ndarray, fraction: float, priority: np.ndarray
+) -> np.ndarray:
+    """A mask of about `fraction` of each class, whole groups only, lowest `priority` first.
+
+    Every class keeps at least one row outside the mask.
+    """
+    sizes = np.bincount(y)
+    wanted = np.minimum(np.maximum((sizes * fraction).round(), 1), sizes - 1).tolist()
+    members: dict[int, list[int]] = {}
+    for row in np.argsort(priority, kind="stable").tolist():
+        members.setdefault(int(groups[row]), []).append(row)
+
+    mask, taken, labels = np.zeros(len(y), bool), [0] * len(sizes), y.tolist()
+    for rows in members.values():
+        counts: dict[int, int] = {}
+        for row in rows:
+            counts[labels[row]] = counts.get(labels[row], 0) + 1
+        empties_a_class = any(taken[c] + count >= sizes[c] for c, count in counts.items())
+        nearer_the_target = sum(2 * (wanted[c] - taken[c]) * n - n * n for c, n in counts.items())
+        if not empties_a_class and (nearer_the_target > 0 or not any(taken[c] for c in counts)):
+            mask[rows] = True
+            for label, count in counts.items():
+                taken[label] += count
+    return mask
+
+
+def stratified_sample(y: np.ndarray, most: int, rng: np.random.Generator) -> np.ndarray:
+    """Sorted rows, at most `most`, that take every class in proportion."""
+    return np.sort(deal(y, -(-len(y) // most), rng)[0]) if len(y) > most else np.arange(len(y))
+
+
+def deal(y: np.ndarray, hands: int, rng: np.random.Generator, run: int = 4) -> list[np.ndarray]:
+    """Deal the rows out at random, classmates `run` at a time, so that few end up alone."""
+    order = np.lexsort((rng.random(len(y)), y))
+    hand = np.arange(len(y)) // run % hands
+    return [order[hand == number] for number in range(hands)]

@@ -1,0 +1,1 @@
+"""The workflow's jobs: each reads artifacts, calls the library and writes one artifact."""

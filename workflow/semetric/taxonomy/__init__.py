@@ -1,0 +1,1 @@
+"""Concept graphs and the similarity measures on them."""
