@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+ERROR_MARK = "semetric error: "
+
 
 class InputError(ValueError):
     """A file, label or setting is wrong. The message names it."""

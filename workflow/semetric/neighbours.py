@@ -39,6 +39,8 @@ def nearest(
 def smallest(values: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
     """Columns and values of each row's `k` smallest entries, ascending."""
     k = min(k, values.shape[1])
+    if not k:
+        return np.zeros(values.shape, int), values
     columns = np.sort(np.argpartition(values, k - 1, axis=1)[:, :k], axis=1)
     chosen = np.take_along_axis(values, columns, axis=1)
     order = np.argsort(chosen, axis=1, kind="stable")

@@ -19,14 +19,19 @@ class Method(NamedTuple):
     on_pca: bool = True
     takes_k: bool = True
     measure: str = "none"  # "each" of the config's measures, a fixed one, or "none"
-    decision: str = "configured"
+    trains: bool = False  # takes the config's `training` settings
+    decision: str | None = None  # in place of the configured one
     plain: str | None = None  # the method that this one becomes without semantics
 
 
 class Annotator(NamedTuple):
     code: str
-    per_label: bool = False  # its metrics train in label shards
+    starts_from: str = "base"  # or lsdm's "global" metric, or that and a metric per "label"
 
+
+NETWORK = Descriptor(
+    "descriptors.deep:Network", "l2", {"model": "facebook/dinov2-small", "size": 224}
+)
 
 # With `words` in its settings a descriptor returns patches; with `model` it is a network.
 DESCRIPTORS = {
@@ -41,9 +46,7 @@ DESCRIPTORS = {
     "hue": Descriptor(
         "descriptors.patches:hue", "chi2", {"words": 100, "step": 4, "cells": [2, 4]}
     ),
-    "dinov2": Descriptor(
-        "descriptors.deep:Network", "l2", {"model": "facebook/dinov2-small", "size": 224}
-    ),
+    "dinov2": NETWORK,
 }
 
 MEASURES = {
@@ -56,10 +59,12 @@ MEASURES = {
 
 METHODS = {
     "knn": Method("classification.linear:knn"),
-    "nca": Method("classification.linear:snca"),
-    "lmnn": Method("classification.linear:lmnn"),
-    "snca": Method("classification.linear:snca", measure="each", plain="nca"),
-    "graded-nca": Method("classification.linear:graded_nca", measure="each", plain="nca"),
+    "nca": Method("classification.linear:snca", trains=True),
+    "lmnn": Method("classification.linear:lmnn", trains=True),
+    "snca": Method("classification.linear:snca", measure="each", trains=True, plain="nca"),
+    "graded-nca": Method(
+        "classification.linear:graded_nca", measure="each", trains=True, plain="nca"
+    ),
     "semantic-linear": Method("classification.kernel:linear", on_pca=False, measure="each"),
     "semantic-kernel": Method("classification.kernel:kernel", on_pca=False, measure="each"),
     "probe": Method("classification.probe:probe", False, takes_k=False, decision="softmax"),
@@ -75,8 +80,9 @@ ANNOTATORS = {
     "tagprop-sigma-ml": Annotator("annotation.tagprop:SigmaTagProp"),
     "2pknn": Annotator("annotation.two_pass:TwoPass"),
     "2pknn-ml": Annotator("annotation.large_margin:LearnedTwoPass"),
-    "lsdm-global": Annotator("annotation.lsdm:GlobalControl"),
-    "lsdm": Annotator("annotation.lsdm:LabelSpecific", per_label=True),
+    "lsdm-base": Annotator("annotation.lsdm:GlobalControl"),
+    "lsdm-global": Annotator("annotation.lsdm:GlobalControl", starts_from="global"),
+    "lsdm": Annotator("annotation.lsdm:LabelSpecific", starts_from="label"),
     "auto": Annotator("annotation.auto:Auto"),
 }
 

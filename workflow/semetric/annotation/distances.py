@@ -1,5 +1,7 @@
 """L1, L2 and χ² distances between all rows of two arrays, with optional weights per dimension."""
 
+from functools import cached_property
+
 import numba
 import numpy as np
 
@@ -14,7 +16,19 @@ def distances(
     queries: np.ndarray, reference: np.ndarray, kind: str, weights: np.ndarray | None = None
 ) -> np.ndarray:
     """Σ w|a − b| for "l1", Σ w(a − b)²/(a + b) for "chi2", √Σ w(a − b)² for "l2"."""
-    return Reference(reference, kind, weights).distances(queries)
+    laid_out = Reference(reference, kind, weights)
+    return laid_out.distances(Queries(queries.astype(laid_out.weights.dtype, copy=False)))
+
+
+class Queries:
+    """Rows whose non-zero entries are listed once, for any number of references."""
+
+    def __init__(self, rows: np.ndarray) -> None:
+        self.rows = np.ascontiguousarray(rows)
+
+    @cached_property
+    def non_zeros(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        return _list_non_zeros(self.rows)
 
 
 class Reference:
@@ -34,22 +48,39 @@ class Reference:
             self.tiles = np.zeros((-(-len(rows) // width), rows.shape[1], width), dtype)
             self.sizes = _fill_tiles(np.ascontiguousarray(rows, dtype), self.weights, self.tiles)
 
-    def distances(self, queries: np.ndarray) -> np.ndarray:
-        queries = np.ascontiguousarray(queries, self.weights.dtype)
-        result = np.empty((len(queries), self.count), queries.dtype)
+    def distances(self, queries: Queries) -> np.ndarray:
+        result = np.empty((len(queries.rows), self.count), self.weights.dtype)
 
-        def fill(rows: slice) -> None:
-            if self.kind == "l2":
-                scaled = (queries[rows] - self.centre) * np.sqrt(self.weights)
-                squared = (-2 * scaled) @ self.scaled.T + self.sizes
-                squared += np.einsum("ij,ij->i", scaled, scaled)[:, None]
-                np.sqrt(np.maximum(squared, 0), out=result[rows])
-            else:
-                is_chi2 = self.kind == "chi2"
-                _from_tiles(queries[rows], self.tiles, self.sizes, self.weights, is_chi2, result[rows])
+        def euclidean(rows: slice) -> None:
+            scaled = (queries.rows[rows] - self.centre) * np.sqrt(self.weights)
+            squared = (-2 * scaled) @ self.scaled.T + self.sizes
+            squared += np.einsum("ij,ij->i", scaled, scaled)[:, None]
+            np.sqrt(np.maximum(squared, 0), out=result[rows])
 
-        list(in_threads(fill, row_blocks(len(queries), 1, QUERY_ROWS)))
+        def tiled(rows: slice) -> None:
+            listed = starts[rows.start : rows.stop + 1], dimensions, values
+            is_chi2 = self.kind == "chi2"
+            _from_tiles(*listed, self.tiles, self.sizes, self.weights, is_chi2, result[rows])
+
+        if self.kind != "l2":
+            starts, dimensions, values = queries.non_zeros
+        blocks = row_blocks(len(result), 1, QUERY_ROWS)
+        list(in_threads(euclidean if self.kind == "l2" else tiled, blocks))
         return result
+
+
+@numba.njit(cache=True, nogil=True)
+def _list_non_zeros(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    count = np.count_nonzero(rows)
+    starts = np.zeros(len(rows) + 1, np.int64)
+    dimensions, values = np.empty(count + 1, np.uint32), np.empty(count + 1, rows.dtype)
+    place = 0
+    for row in range(len(rows)):
+        for dimension, value in enumerate(rows[row]):
+            dimensions[place], values[place] = dimension, value
+            place += value != 0
+        starts[row + 1] = place
+    return starts, dimensions, values
 
 
 @numba.njit(cache=True, nogil=True, fastmath=True)
@@ -68,7 +99,9 @@ def _fill_tiles(rows: np.ndarray, weights: np.ndarray, tiles: np.ndarray) -> np.
 
 @numba.njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
 def _from_tiles(
-    queries: np.ndarray,
+    starts: np.ndarray,
+    dimensions: np.ndarray,
+    values: np.ndarray,
     tiles: np.ndarray,
     sizes: np.ndarray,
     weights: np.ndarray,
@@ -80,15 +113,18 @@ def _from_tiles(
     Histograms are mostly zeros, so only a query's other dimensions are visited.
     """
     width = tiles.shape[2]
-    used = [np.flatnonzero(queries[row]) for row in range(len(queries))]
-    overlap = np.empty(width, queries.dtype)
+    overlap = np.empty(width, tiles.dtype)
     for number in range(len(tiles)):
         tile, first = tiles[number], number * width
-        for row in range(len(queries)):
+        for row in range(len(result)):
             overlap[:] = 0
             size = 0.0
-            for dimension in used[row]:
-                a, weight, column = queries[row, dimension], weights[dimension], tile[dimension]
+            for entry in range(starts[row], starts[row + 1]):
+                a, weight, column = (
+                    values[entry],
+                    weights[dimensions[entry]],
+                    tile[dimensions[entry]],
+                )
                 size += weight * abs(a)
                 if is_chi2:
                     scaled = weight * (a + a)

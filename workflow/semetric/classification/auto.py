@@ -19,7 +19,9 @@ def auto(problem: Problem) -> Space:
     """The kernel space, unless another method clearly beats it on the held-out rows."""
     y = problem.y
     errors = 1 - np.eye(y.max() + 1)
-    cost = errors if problem.similarity is None else 1 - problem.similarity / problem.similarity.max()
+    cost = (
+        errors if problem.similarity is None else 1 - problem.similarity / problem.similarity.max()
+    )
     loss = cost + ERROR_WEIGHT["balanced"] * errors
 
     def judged(name: str, space: Space) -> tuple[Space, np.ndarray]:

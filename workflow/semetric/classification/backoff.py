@@ -12,7 +12,8 @@ ONE_SIDED_95 = 1.645
 class Backoff:
     """Picks the node v that maximises (reward(v) + caution)·P(v), where reward is in bits."""
 
-    def __init__(self, taxonomy: Taxonomy) -> None:
+    def __init__(self, taxonomy: Taxonomy, trained: np.ndarray) -> None:
+        """`trained` lists the classes that probabilities are given for."""
         under = taxonomy.under
         # Of nodes over the same classes only the deepest is useful, but "all" means the root.
         deepest_first = np.argsort(-taxonomy.depths, kind="stable")
@@ -20,17 +21,22 @@ class Backoff:
         _, first = np.unique(under[:, deepest_first], axis=1, return_index=True)
         self.nodes = np.concatenate([[0], deepest_first[np.sort(first)]])
         self.under = under[:, self.nodes]
+        self.members = self.under[trained].astype(float)
         self.rewards = np.log2(len(under) / self.under.sum(axis=0))
 
     def answer(self, probabilities: np.ndarray, caution: float) -> tuple[np.ndarray, np.ndarray]:
         """Each row's taxonomy node, and its probability."""
-        mass = probabilities @ self.under
+        mass = probabilities @ self.members
         chosen = self._choose(mass, caution)
         return self.nodes[chosen], mass[np.arange(len(mass)), chosen]
 
-    def curve(self, probabilities: np.ndarray, y: np.ndarray, cautions: np.ndarray) -> np.ndarray:
+    def curve(
+        self, probabilities: np.ndarray, y: np.ndarray, cautions: np.ndarray = CAUTIONS
+    ) -> np.ndarray:
         """Per caution: the share of right answers, and their specificity (1 for a single class)."""
-        mass, points = probabilities @ self.under, []
+        if not len(y):
+            return np.zeros((len(cautions), 2))
+        mass, points = probabilities @ self.members, []
         for caution in cautions:
             chosen = self._choose(mass, caution)
             right = self.under[y, chosen]
@@ -38,16 +44,20 @@ class Backoff:
             points.append((right.mean(), earned))
         return np.array(points)
 
-    def caution_for(self, accuracy: float, probabilities: np.ndarray, y: np.ndarray) -> float:
-        """The least caution whose Wilson lower bound on these validation rows meets `accuracy`."""
-        if not len(y):
-            return ALWAYS_ROOT
-        right, n, z = self.curve(probabilities, y, CAUTIONS)[:, 0], len(y), ONE_SIDED_95
-        margin = z * np.sqrt(right * (1 - right) / n + z**2 / (4 * n**2))
-        enough = (right + z**2 / (2 * n) - margin) / (1 + z**2 / n) >= accuracy
-        return float(CAUTIONS[enough][0]) if enough.any() else ALWAYS_ROOT
-
     def _choose(self, mass: np.ndarray, caution: float) -> np.ndarray:
         if caution >= ALWAYS_ROOT:
             return np.zeros(len(mass), int)
         return (mass * (self.rewards + caution)).argmax(axis=1)
+
+
+def caution_for(accuracy: float, validated: np.ndarray, images: int) -> float:
+    """The least caution whose Wilson lower bound meets `accuracy`, given in percent.
+
+    `validated` is the share of right answers at each of CAUTIONS, on that many validation images.
+    """
+    if not images:
+        return ALWAYS_ROOT
+    n, z = images, ONE_SIDED_95
+    margin = z * np.sqrt(validated * (1 - validated) / n + z**2 / (4 * n**2))
+    enough = (validated + z**2 / (2 * n) - margin) / (1 + z**2 / n) >= accuracy / 100
+    return float(CAUTIONS[enough][0]) if enough.any() else ALWAYS_ROOT

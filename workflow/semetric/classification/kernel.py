@@ -20,4 +20,6 @@ def _embed(problem: Problem, kernel: bool) -> Space:
     )
     every_row = np.ones(len(problem.y), bool)  # each was placed without its own label
     notes = {"settings": fit.settings}
-    return Space(fit.projection, fit.reference, fit.codes, fit.reference, every_row, fit.codes, notes)
+    return Space(
+        fit.projection, fit.reference, fit.codes, fit.reference, every_row, fit.codes, notes
+    )

@@ -34,8 +34,8 @@ class Voter:
     decision: str
     sharpness: np.ndarray | None = None
 
-    def __call__(self, Z: np.ndarray) -> Votes:
-        neighbours, distances = nearest(Z, self.reference, self.k)
+    def __call__(self, Z: np.ndarray, apart: tuple[np.ndarray, np.ndarray] | None = None) -> Votes:
+        neighbours, distances = nearest(Z, self.reference, self.k, apart)
         return self._decide(Z, neighbours, self._evidence(Z, neighbours, distances))
 
     def _evidence(self, Z: np.ndarray, neighbours: np.ndarray, distances: np.ndarray) -> np.ndarray:

@@ -1,5 +1,6 @@
 """Image files, read by content into the picture that a viewer shows."""
 
+import hashlib
 import warnings
 from pathlib import Path
 
@@ -52,3 +53,12 @@ def _over_white(picture: Image.Image) -> Image.Image:
         white = Image.new("RGBA", picture.size, "white")
         picture = Image.alpha_composite(white, picture.convert("RGBA"))
     return picture.convert("RGB")
+
+
+def inspect_image(path: str) -> tuple[str, str]:
+    """A digest of the picture, or else the reason why it cannot be read."""
+    try:
+        picture = read_image(path)
+    except InputError as error:
+        return "", str(error)
+    return hashlib.sha256(repr(picture.shape).encode() + picture.tobytes()).hexdigest()[:24], ""

@@ -84,7 +84,9 @@ class Trainer:
         final, trace, reason = self._descend(inputs, y, start, steps, sampled)
         if len(trace) - 1 == steps:
             reason = "max_iter" if steps == self.max_iter else "held-out accuracy peaked"
-        return LinearFit(in_input_space(final), trace, reason, solver, scores, in_input_space(trial))
+        return LinearFit(
+            in_input_space(final), trace, reason, solver, scores, in_input_space(trial)
+        )
 
     def _start(self, X: np.ndarray, y: np.ndarray) -> np.ndarray:
         """The identity, at the scale where the loss is lowest: both losses depend on scale."""
@@ -144,7 +146,12 @@ class Trainer:
             return start, trace, ""
         options = {"maxiter": steps, "ftol": self.tol, "gtol": 1e-8}
         result = minimize(
-            objective, start.ravel(), jac=True, method="L-BFGS-B", callback=after_step, options=options
+            objective,
+            start.ravel(),
+            jac=True,
+            method="L-BFGS-B",
+            callback=after_step,
+            options=options,
         )
         reason = "converged" if result.success else "no better step found"
         return result.x.reshape(start.shape), trace, reason

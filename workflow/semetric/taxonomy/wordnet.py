@@ -32,7 +32,9 @@ def nouns() -> WordNetCorpusReader:
     nltk.data.path.append(str(FOLDER))  # nltk reads only below its data path
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "The multilingual functions")
-        return _NounReader(nltk.data.ZipFilePathPointer(str(FOLDER / "nouns.zip"), "wordnet/"), None)
+        return _NounReader(
+            nltk.data.ZipFilePathPointer(str(FOLDER / "nouns.zip"), "wordnet/"), None
+        )
 
 
 def is_concept(text: str) -> bool:

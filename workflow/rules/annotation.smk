@@ -1,0 +1,83 @@
+rule neighbourhoods:
+    """Each training image's nearest images under every label."""
+    input:
+        plan.corpus,
+    output:
+        paths.neighbourhoods,
+    log:
+        paths.log(paths.neighbourhoods),
+    conda:
+        "../../envs/semetric.yaml"
+    threads: threads_by_size
+    resources:
+        mem_mb=memory(1000, 4),
+        runtime=minutes(10, 0.02),
+    params:
+        job=lambda w: plan.annotating("neighbourhoods", w, "k1", "subsample"),
+    shell:
+        COMMAND
+
+
+rule global_metric:
+    """Learn the metric that every label starts from."""
+    input:
+        plan.corpus,
+        paths.neighbourhoods,
+    output:
+        paths.global_metric,
+    log:
+        paths.log(paths.global_metric),
+    priority: 1
+    conda:
+        "../../envs/semetric.yaml"
+    threads: threads_by_size
+    resources:
+        mem_mb=memory(1000, 4),
+        runtime=minutes(10, 0.02),
+    params:
+        job=lambda w: plan.annotating("global_metric", w, "ratio", start=plan.annotation["lsdm"]["start"]),
+    shell:
+        COMMAND
+
+
+rule label_metrics:
+    """Learn the metrics of one shard of the labels."""
+    input:
+        plan.corpus,
+        paths.global_metric,
+    output:
+        paths.label_metrics,
+    log:
+        paths.log(paths.label_metrics),
+    conda:
+        "../../envs/semetric.yaml"
+    threads: 1
+    resources:
+        mem_mb=memory(1500, 3),
+        runtime=minutes(20, 0.02),
+    params:
+        job=lambda w: plan.annotating("label_metrics", w, "ratio", "lsdm", "label_shards"),
+    shell:
+        COMMAND
+
+
+rule annotations:
+    """Train an annotator and tag the test images."""
+    input:
+        plan.corpus,
+        paths.neighbourhoods,
+        plan.learned_before,
+    output:
+        paths.annotations,
+    log:
+        paths.log(paths.annotations),
+    conda:
+        "../../envs/semetric.yaml"
+    threads: threads_by_size
+    resources:
+        mem_mb=memory(2000, 4),
+        runtime=minutes(20, 0.05),
+    params:
+        job=lambda w: plan.annotating("annotations", w, "ratio"),
+    shell:
+        COMMAND

@@ -1,0 +1,101 @@
+"""Two-pass votes, kernel ridge votes, or a blend: whichever does best on validation images.
+
+In kernel ridge every training image votes too, but with a weight that discounts its near-copies.
+"""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+import numpy as np
+
+from semetric.annotation.annotator import Annotator, Lesson, Setting
+from semetric.annotation.corpus import Corpus, Images, Metric
+from semetric.annotation.pairs import TYPICAL_BANDWIDTH
+from semetric.annotation.two_pass import two_pass_votes
+from semetric.annotation.votes import decay, shares
+from semetric.learners.ridge import fit_ridge, left_out_by_penalty
+
+LANDMARKS = 5_000
+TUNING_IMAGES = 1_500
+PENALTIES = (0.01, 0.03, 0.1, 0.3, 1.0)
+SWEEPS = 3
+
+
+class Auto(Annotator):
+    sizes = (2, 4, 8)
+    bandwidths = (0.0, 0.15, 0.3, 0.5, 1.0)  # here, the two-pass votes' share in the blend
+
+    def learn(self, lesson: Lesson) -> None:
+        sample = np.sort(lesson.rng.permutation(len(lesson.corpus))[:TUNING_IMAGES])
+        gammas, penalty = _tune(lesson.corpus[sample])
+        landmarks = np.sort(lesson.rng.permutation(len(self.corpus))[:LANDMARKS])
+        self.state |= {"gammas": gammas, "u": gammas / gammas.mean(), "landmarks": landmarks}
+        images = self.corpus.images
+        assert images.groups is not None
+        gram = np.concatenate(
+            [self._kernel(b) for b in self.to_landmarks.blocks(images[landmarks])]
+        )
+
+        def kernel_rows(rows: np.ndarray) -> np.ndarray:
+            return gram[rows] if len(gram) == len(images) else self._kernel(images[rows])
+
+        self.state["weights"], self.left_out = fit_ridge(
+            kernel_rows, penalty * gram, self.corpus.indicators, images.groups
+        )
+
+    @cached_property
+    def to_landmarks(self) -> Metric:
+        return Metric(self.corpus, rows=self.state["landmarks"])
+
+    def _kernel(self, images: Images) -> np.ndarray:
+        terms = _exponents(self.to_landmarks, self.corpus.kinds, images)
+        return decay(sum(g * t for g, t in zip(self.state["gammas"], terms, strict=True)), 1.0)
+
+    def block_scores(self, images: Images, settings: Sequence[Setting]) -> Iterator[np.ndarray]:
+        if images.rows is None:
+            ridge = self._kernel(images) @ self.state["weights"]
+        else:
+            ridge = self.left_out[images.rows]
+        ridge = np.maximum(ridge, 1e-6)
+        sizes = sorted({size for size, share in settings if share})
+        votes = {}
+        if sizes:
+            two_pass = [(size, TYPICAL_BANDWIDTH) for size in sizes]
+            found = two_pass_votes(self.corpus, self.metric(images), two_pass)
+            votes = dict(zip(sizes, found, strict=True))
+        for size, share in settings:
+            yield shares(ridge ** (1 - share) * votes[size] ** share if share else ridge)
+
+
+def _exponents(metric: Metric, kinds: list[str], images: Images) -> Iterator[np.ndarray]:
+    """Each feature's distance with a mean near 1, squared if Euclidean, for a Gaussian kernel."""
+    for kind, part in zip(kinds, metric.by_feature(images), strict=True):
+        part *= len(kinds)
+        yield np.square(part, out=part) if kind == "l2" else part
+
+
+def _tune(corpus: Corpus) -> tuple[np.ndarray, float]:
+    """Each feature's kernel width and the penalty, by leave-one-out error. Rare labels count more."""
+    terms = np.array(list(_exponents(Metric(corpus), corpus.kinds, corpus.images)))
+    targets, groups = corpus.indicators, corpus.images.groups
+    assert groups is not None
+    emphasis = 1 / np.sqrt(1 + targets.sum(axis=0))
+
+    def error(gammas: np.ndarray) -> tuple[float, float]:
+        gram = decay(np.tensordot(gammas, terms, 1), 1.0)
+        outputs = left_out_by_penalty(gram, targets, groups, PENALTIES)
+        errors = [((np.maximum(o, 0) - targets) ** 2).sum(axis=0) @ emphasis for o in outputs]
+        return float(min(errors)), PENALTIES[int(np.argmin(errors))]
+
+    gammas = np.full(len(terms), 1.5 / len(terms), np.float32)
+    best = error(gammas)
+    for _ in range(SWEEPS):
+        before = best
+        for feature in np.eye(len(terms), dtype=np.float32):
+            for factor in (2.5, 0.4):
+                if (trial := error(gammas * factor**feature))[0] < best[0]:
+                    gammas, best = gammas * factor**feature, trial
+                    break
+        if best == before:
+            break
+    return gammas, best[1]

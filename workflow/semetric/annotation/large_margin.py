@@ -1,0 +1,59 @@
+"""2PKNN+ML: global weights u and v from a large-margin loss that is weighted by label overlap."""
+
+import numpy as np
+
+from semetric.annotation.annotator import Lesson
+from semetric.annotation.global_weights import Stride, pair_batches
+from semetric.annotation.pairs import PairDistances
+from semetric.annotation.two_pass import TwoPass
+
+MARGIN = 0.05  # the mean distance is 1
+PULL = 0.01
+FEATURE_STEP = 0.01
+DIMENSION_STEP = 0.15
+
+
+class LearnedTwoPass(TwoPass):
+    def learn(self, lesson: Lesson) -> None:
+        self.state |= fit_global_metric(lesson)
+
+
+def fit_global_metric(lesson: Lesson) -> dict[str, np.ndarray]:
+    corpus, u_stride, v_stride = lesson.corpus, Stride(), Stride()
+    u, v = np.ones(len(corpus.kinds)), np.ones(corpus.width)
+    for rate, pairs, similar in pair_batches(lesson):
+        distances = PairDistances(corpus, pairs)
+        _, u_gradient, v_gradient = margin_loss(distances, corpus.labels, pairs, similar, u, v)
+        u = np.maximum(u - rate * FEATURE_STEP * u_stride(u_gradient), 1e-3)
+        v = np.maximum(v - rate * DIMENSION_STEP * v_stride(v_gradient), 0)
+        # The margin only means something at a fixed scale.
+        u /= distances.mean_ratio(u, v)
+    return {"u": u.astype(np.float32), "v": v.astype(np.float32)}
+
+
+def margin_loss(
+    distances: PairDistances,
+    labels: np.ndarray,
+    pairs: np.ndarray,
+    similar: np.ndarray,
+    u: np.ndarray,
+    v: np.ndarray,
+) -> tuple[float, np.ndarray, np.ndarray]:
+    """PULL·Σ λ_q D_q + Σ (1 − λ_r)·max(0, MARGIN + D_q − D_r), with its gradients in u and v.
+
+    q is a similar pair and r a dissimilar one of the same anchor. λ is the share of the
+    neighbour's labels that the anchor has too.
+    """
+    anchor, neighbour = pairs.T
+    overlap = (labels[anchor] & labels[neighbour]).sum(axis=1) / labels[neighbour].sum(axis=1)
+    parts = distances(v)
+    fused = u @ parts
+    violation = MARGIN + fused[similar, None] - fused[~similar]
+    same_anchor = anchor[similar, None] == anchor[~similar]
+    active = (same_anchor & (violation > 0)) * (1 - overlap[~similar])
+
+    slopes = np.empty(len(pairs))
+    slopes[similar] = PULL * overlap[similar] + active.sum(axis=1)
+    slopes[~similar] = -active.sum(axis=0)
+    loss = PULL * overlap[similar] @ fused[similar] + np.sum(active * violation)
+    return float(loss), parts @ slopes, distances.pull_back(np.outer(u, slopes), parts)

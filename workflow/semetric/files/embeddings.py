@@ -1,0 +1,85 @@
+"""Vectors computed elsewhere, with the id of each row's image."""
+
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+
+import h5py
+import numpy as np
+
+from semetric.errors import InputError, named
+from semetric.files.listing import image_id
+from semetric.files.spreadsheets import read_sheet, read_text
+
+
+def ids_file(path: str) -> Path:
+    """Where a .npy file's ids are: clip.npy has them in clip.ids.txt, one a line."""
+    return Path(path).with_suffix(".ids.txt")
+
+
+def read_embeddings(path: str) -> tuple[list[str], np.ndarray]:
+    suffix = Path(path).suffix.lower()
+    reader = {".npy": _from_npy, ".h5": _from_hdf5, ".hdf5": _from_hdf5}.get(suffix, _from_csv)
+    ids, vectors = reader(path)
+    if vectors.ndim != 2 or vectors.dtype.kind not in "fiub" or not vectors.size:
+        raise InputError(
+            f"{path}: expected numbers with a row per image, got {vectors.dtype} {vectors.shape}"
+        )
+    if len(ids) != len(vectors):
+        raise InputError(f"{path}: {len(vectors)} rows but {len(ids)} ids")
+    ids = [image_id(name) for name in ids]
+    if repeated := [name for name, count in Counter(ids).items() if count > 1]:
+        raise InputError(f"{path}: repeated ids {named(repeated)}")
+    with np.errstate(over="ignore"):
+        vectors = vectors.astype(np.float32, copy=False)
+    if broken := [ids[row] for row in np.flatnonzero(~np.isfinite(vectors).all(axis=1))]:
+        raise InputError(f"{path}: NaN or infinite values for {named(broken)}")
+    return ids, vectors
+
+
+def rows_for(wanted: Sequence[str], ids: Sequence[str], source: str) -> np.ndarray:
+    """The row of each wanted id."""
+    row_of = {name: row for row, name in enumerate(ids)}
+    if missing := [name for name in wanted if name not in row_of]:
+        raise InputError(f"{source}: no row for {named(missing, 5)}. Its ids look like {ids[0]!r}")
+    return np.array([row_of[name] for name in wanted], int)
+
+
+def _from_npy(path: str) -> tuple[list[str], np.ndarray]:
+    if not ids_file(path).is_file():
+        raise InputError(f"{path}: list its rows' ids, one a line, in {ids_file(path)}")
+    ids = [line.strip() for line in read_text(ids_file(path)).split("\n") if line.strip()]
+    try:
+        return ids, np.asarray(np.load(path, allow_pickle=False))
+    except (OSError, ValueError, EOFError) as error:
+        raise InputError(f"{path}: not a .npy array of numbers ({error})") from None
+
+
+def _from_hdf5(path: str) -> tuple[list[str], np.ndarray]:
+    try:
+        with h5py.File(path, "r", locking=False) as file:
+            if not {"ids", "embeddings"} <= file.keys():
+                raise InputError(f"{path}: needs 'ids' and 'embeddings', has {named(list(file))}")
+            ids = [i.decode() if isinstance(i, bytes) else str(i) for i in file["ids"][()]]
+            return ids, file["embeddings"][()]
+    except (OSError, UnicodeDecodeError) as error:
+        raise InputError(f"{path}: not a readable HDF5 file ({error})") from None
+
+
+def _from_csv(path: str) -> tuple[list[str], np.ndarray]:
+    sheet = read_sheet(
+        path,
+        lambda header: len(header) > 1 and bool({"id", "path"} & {*header}),
+        "an id (or path) column and a column per dimension",
+    )
+    key = "path" if "path" in sheet.header else "id"
+    # Row numbers and labels beside the vectors must not become dimensions.
+    other = ("", "id", "path", "label", "labels", "split", "group")
+    columns = [n for n, name in enumerate(sheet.header) if name not in other]
+    vectors = np.empty((len(sheet.rows), len(columns)))
+    for vector, line, row in zip(vectors, sheet.lines, sheet.rows, strict=True):
+        try:
+            vector[:] = [float(row[column] or "nan") for column in columns]
+        except ValueError as error:
+            raise InputError(f"{path}, line {line}: {error}. Write numbers like 0.25") from None
+    return sheet.column(key), vectors

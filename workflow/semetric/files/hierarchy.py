@@ -1,0 +1,60 @@
+"""A user's own taxonomy file: child,parent pairs, or one column per rank."""
+
+from collections.abc import Sequence
+
+from semetric.errors import InputError
+from semetric.files.spreadsheets import Sheet, read_sheet, same_text
+from semetric.taxonomy.graph import Taxonomy
+
+Pairs = list[tuple[str, str | None]]
+
+
+def read_taxonomy(path: str, labels: Sequence[str], counts: Sequence[int]) -> Taxonomy:
+    try:
+        sheet = read_sheet(path, lambda header: {"child", "parent"} <= {*header}, "child,parent")
+        children, parents = (map(same_text, sheet.column(name)) for name in ("child", "parent"))
+        pairs: Pairs = [
+            # A root may be written with no parent, with no child, or as its own parent.
+            (child or parent, parent if child and child != parent else None)
+            for child, parent in zip(children, parents, strict=True)
+            if child or parent
+        ]
+    except InputError as error:
+        if "expected a header" not in str(error):
+            raise
+        sheet = read_sheet(
+            path, lambda header: sum(map(bool, header)) > 1, "child,parent or a column per rank"
+        )
+        pairs = _from_ranks(sheet, set(map(same_text, labels)))
+    try:
+        return Taxonomy.from_pairs(pairs, [same_text(label) for label in labels], counts)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+
+
+def _from_ranks(sheet: Sheet, labels: set[str]) -> Pairs:
+    """Ranks run from broad to narrow, or the reverse: the labels are at the narrow end."""
+    columns = [number for number, name in enumerate(sheet.header) if name]
+    lineages = [[same_text(row[c]) for c in columns if row[c]] for row in sheet.rows]
+    lineages = [lineage for lineage in lineages if lineage]
+    if sum((line[0] in labels) - (line[-1] in labels) for line in lineages) > 0:
+        lineages = [lineage[::-1] for lineage in lineages]
+
+    # A name is one node only under the same ancestors: "other" may stand in many branches.
+    ends = {tuple(lineage) for lineage in lineages}
+    ending_labels = {end[-1] for end in ends} & labels
+    node_of: dict[tuple[str, ...], str] = {}
+    taken: set[str] = set()
+    pairs: Pairs = []
+    for lineage in sorted(ends):
+        for depth, name in enumerate(lineage, 1):
+            path = lineage[:depth]
+            if path not in node_of:
+                is_class = name in labels and (path in ends or name not in ending_labels)
+                shared = not is_class and (name in taken or name in labels)
+                node_of[path] = f"{name} ({' > '.join(path[:-1]) or 'top'})" if shared else name
+                taken.add(name)
+                parent = node_of.get(path[:-1])
+                if parent != node_of[path]:
+                    pairs.append((node_of[path], parent))
+    return pairs

@@ -1,0 +1,32 @@
+"""Figures and thumbnails as data addresses, so that the page needs no other file."""
+
+import base64
+import io
+from pathlib import Path
+
+from PIL import Image
+
+from semetric.errors import InputError
+from semetric.files.images import read_image
+
+THUMBNAIL_SIDE = 128
+
+
+def figures_in(folder: str) -> dict[str, str]:
+    files = sorted(Path(folder).glob("*.svg"))
+    return {file.stem: _address("image/svg+xml", file.read_bytes()) for file in files}
+
+
+def thumbnail(path: str) -> str | None:
+    """None where there is no image, as with imported embeddings."""
+    try:
+        picture = Image.fromarray(read_image(path, THUMBNAIL_SIDE))
+    except InputError:
+        return None
+    picture.thumbnail((THUMBNAIL_SIDE, THUMBNAIL_SIDE))
+    picture.save(content := io.BytesIO(), "JPEG", quality=75)
+    return _address("image/jpeg", content.getvalue())
+
+
+def _address(media_type: str, content: bytes) -> str:
+    return f"data:{media_type};base64,{base64.b64encode(content).decode()}"

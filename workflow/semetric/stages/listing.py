@@ -1,0 +1,24 @@
+"""List a dataset's images and labels, before any image is opened."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from semetric.files.artifacts import texts
+from semetric.files.listing import Item, list_items
+from semetric.stages.job import Job
+
+
+def run(job: Job) -> None:
+    job.write("listing", as_columns(list_items(job["source"])))
+
+
+def as_columns(items: Sequence[Item]) -> dict[str, Any]:
+    names = ("id", "path", "label", "split", "group")
+    columns = {f"{name}s": texts(getattr(item, name) for item in items) for name in names}
+    return columns | {"tags": texts("|".join(item.tags) for item in items)}
+
+
+def as_items(columns: dict[str, Any]) -> list[Item]:
+    tags = (tuple(filter(None, joined.split("|"))) for joined in columns["tags"])
+    before, after = ("ids", "paths", "labels"), ("splits", "groups")
+    return list(map(Item, *(columns[c] for c in before), tags, *(columns[c] for c in after)))
