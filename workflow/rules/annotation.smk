@@ -35,7 +35,9 @@ rule global_metric:
         mem_mb=memory(1000, 4),
         runtime=minutes(10, 0.02),
     params:
-        job=lambda w: plan.annotating("global_metric", w, "ratio", start=plan.annotation["lsdm"]["start"]),
+        job=lambda w: plan.annotating(
+            "global_metric", w, "ratio", start=plan.annotation["lsdm"]["start"]
+        ),
     shell:
         COMMAND
 

@@ -103,6 +103,11 @@ rule predictions:
         mem_mb=memory(700, 10),
         runtime=minutes(5, 0.1),
     params:
-        job=lambda w: plan.job("predictions", w, decision=plan.decision(w.method), backoff=plan.classification["backoff"]),
+        job=lambda w: plan.job(
+            "predictions",
+            w,
+            decision=plan.decision(w.method),
+            backoff=plan.classification["backoff"],
+        ),
     shell:
         COMMAND

@@ -32,7 +32,9 @@ rule listing:
         mem_mb=memory(2000),
         runtime=minutes(20),
     params:
-        job=lambda w: plan.job("listing", w, source=plan.source(w.dataset), digest=plan.listing_digest(w.dataset)),
+        job=lambda w: plan.job(
+            "listing", w, source=plan.source(w.dataset), digest=plan.listing_digest(w.dataset)
+        ),
     shell:
         COMMAND
 
@@ -76,7 +78,12 @@ rule manifest:
         mem_mb=memory(500, 4),
         runtime=minutes(10),
     params:
-        job=lambda w: plan.job("manifest", w, tasks=plan.tasks_of(w.dataset), skip_unreadable=plan.config["datasets"][w.dataset]["skip_unreadable"]),
+        job=lambda w: plan.job(
+            "manifest",
+            w,
+            tasks=plan.tasks_of(w.dataset),
+            skip_unreadable=plan.config["datasets"][w.dataset]["skip_unreadable"],
+        ),
     shell:
         COMMAND
 
@@ -96,6 +103,8 @@ rule split:
         mem_mb=memory(500, 4),
         runtime=minutes(10),
     params:
-        job=lambda w: plan.job("split", w, test_fraction=plan.config["datasets"][w.dataset]["test_fraction"]),
+        job=lambda w: plan.job(
+            "split", w, test_fraction=plan.config["datasets"][w.dataset]["test_fraction"]
+        ),
     shell:
         COMMAND

@@ -3,7 +3,10 @@ rule classification_table:
     input:
         plan.per_run(paths.predictions),
     output:
-        [report(path, caption="../captions/classification.rst", category="Tables") for path in paths.table("classification")],
+        [
+            report(path, caption="../captions/classification.rst", category="Tables")
+            for path in paths.table("classification")
+        ],
     log:
         paths.log(paths.table("classification")[0]),
     conda:
@@ -23,7 +26,10 @@ rule semantics_table:
     input:
         plan.per_run(paths.predictions, controls=True),
     output:
-        [report(path, caption="../captions/semantics.rst", category="Tables") for path in paths.table("semantics")],
+        [
+            report(path, caption="../captions/semantics.rst", category="Tables")
+            for path in paths.table("semantics")
+        ],
     log:
         paths.log(paths.table("semantics")[0]),
     conda:
@@ -43,7 +49,10 @@ rule annotation_table:
     input:
         plan.per_annotation(paths.annotations),
     output:
-        [report(path, caption="../captions/annotation.rst", category="Tables") for path in paths.table("annotation")],
+        [
+            report(path, caption="../captions/annotation.rst", category="Tables")
+            for path in paths.table("annotation")
+        ],
     log:
         paths.log(paths.table("annotation")[0]),
     conda:
@@ -66,7 +75,9 @@ rule concept_table:
     output:
         report(paths.concept_table, caption="../captions/concepts.rst", category="Tables"),
     log:
-        paths.log(report(paths.concept_table, caption="../captions/concepts.rst", category="Tables")),
+        paths.log(
+            report(paths.concept_table, caption="../captions/concepts.rst", category="Tables")
+        ),
     conda:
         "../../envs/semetric.yaml"
     threads: 1
@@ -106,9 +117,17 @@ rule classification_figures:
         paths.model,
         lambda w: plan.first_seed_inputs(w, "classification"),
         lambda w: plan.per_run(paths.predictions, dataset=w.dataset),
-        lambda w: expand(paths.similarity, dataset=w.dataset, measure=plan.classification["measures"]),
+        lambda w: expand(
+            paths.similarity, dataset=w.dataset, measure=plan.classification["measures"]
+        ),
     output:
-        report(directory(paths.figures("classification")), caption="../captions/classification_figures.rst", category="Classification", subcategory="{dataset}", patterns=["{name}.svg"]),
+        report(
+            directory(paths.figures("classification")),
+            caption="../captions/classification_figures.rst",
+            category="Classification",
+            subcategory="{dataset}",
+            patterns=["{name}.svg"],
+        ),
     log:
         paths.log(paths.figures("classification")),
     conda:
@@ -118,7 +137,12 @@ rule classification_figures:
         mem_mb=memory(1500, 1),
         runtime=minutes(20),
     params:
-        job=lambda w: plan.job("classification_figures", w, **plan.presentation("classification"), focus=plan.classification["focus"]),
+        job=lambda w: plan.job(
+            "classification_figures",
+            w,
+            **plan.presentation("classification"),
+            focus=plan.classification["focus"],
+        ),
     shell:
         COMMAND
 
@@ -129,7 +153,13 @@ rule annotation_figures:
         paths.model,
         lambda w: plan.first_seed_inputs(w, "annotation"),
     output:
-        report(directory(paths.figures("annotation")), caption="../captions/annotation_figures.rst", category="Annotation", subcategory="{dataset}", patterns=["{name}.svg"]),
+        report(
+            directory(paths.figures("annotation")),
+            caption="../captions/annotation_figures.rst",
+            category="Annotation",
+            subcategory="{dataset}",
+            patterns=["{name}.svg"],
+        ),
     log:
         paths.log(paths.figures("annotation")),
     conda:

@@ -284,12 +284,12 @@ properties:
             description: Penalty on moving the feature weights.
             type: number
             minimum: 0
-            default: 20.0
+            default: 100.0
           shrink_v:
             description: Penalty on moving the dimension weights.
             type: number
             minimum: 0
-            default: 0.1
+            default: 0.05
           equal_scale:
             description: Give every label's metric the global one's mean distance.
             type: boolean

@@ -1,10 +1,13 @@
 """Row blocks: how large work stays within memory, and how it spreads over threads."""
 
 import logging
+import sys
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import cache
 from typing import TypeVar
 
@@ -25,24 +28,38 @@ def row_blocks(rows: int, row_bytes: int, budget: int = BLOCK_BYTES) -> list[sli
     return [slice(start, min(start + step, rows)) for start in range(0, rows, step)]
 
 
+_threads: ContextVar[int] = ContextVar("threads", default=0)
+
+
 @cache
-def _blas() -> ThreadpoolController:
+def _blas(with_scipy: bool) -> ThreadpoolController:
+    """Looked up again once scipy, which brings a BLAS of its own, is loaded."""
     return ThreadpoolController().select(user_api="blas")
 
 
-def thread_count() -> int:
-    """As many threads as BLAS may use, so that one limit governs both."""
-    return min((pool["num_threads"] for pool in _blas().info()), default=1)
+@contextmanager
+def own_threads() -> Iterator[int]:
+    """Take over BLAS's threads for `in_threads`, so that one limit governs both.
+
+    Hold this across a whole loop: after a call on several threads, BLAS spins on them for a while.
+    """
+    blas = _blas("scipy.linalg" in sys.modules)
+    threads = _threads.get() or min((pool["num_threads"] for pool in blas.info()), default=1)
+    token = _threads.set(threads)
+    try:
+        with blas.limit(limits=1):
+            yield threads
+    finally:
+        _threads.reset(token)
 
 
 def in_threads(work: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
-    """Map `work` over `items`, in order, with one BLAS thread in each worker.
+    """Map `work` over `items`, in order.
 
     Every item is computed the same way on any number of cores, so results do not depend on it.
     """
-    threads = min(thread_count(), len(items))
-    with _blas().limit(limits=1):
-        if threads <= 1:
+    with own_threads() as threads:
+        if min(threads, len(items)) <= 1:
             yield from map(work, items)
             return
         with ThreadPoolExecutor(threads) as pool:

@@ -60,8 +60,8 @@ def tag_notices(tags: Sequence[Sequence[str]], is_test: Sequence[bool]) -> list[
     notices = [f"{untagged} images without a label"] if untagged else []
     for what, words in {
         "labels with one training image": [word for word, count in training.items() if count == 1],
-        "labels missing from the training split": test.keys() - training.keys(),
-        "labels missing from the test split": training.keys() - test.keys(),
+        "labels missing from the training split": list(test.keys() - training.keys()),
+        "labels missing from the test split": list(training.keys() - test.keys()),
     }.items():
         if words:
             notices.append(f"{len(words)} {what}: {named(sorted(words), 8)}")

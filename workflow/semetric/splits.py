@@ -2,6 +2,8 @@
 
 import numpy as np
 
+VALIDATION_FRACTION = 0.2
+
 
 def hold_out(
     y: np.ndarray, groups: np.ndarray, fraction: float, priority: np.ndarray

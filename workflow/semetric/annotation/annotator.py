@@ -95,6 +95,6 @@ class Annotator:
 
 
 def _smoothed(grid: np.ndarray) -> np.ndarray:
-    """Each cell blended with those beside it: a lone peak on a few hundred images is mostly luck."""
+    """Each cell blended with those beside it: a lone peak on so few images is mostly luck."""
     padded = np.pad(grid, 1, mode="edge")
     return 4 * grid + padded[:-2, 1:-1] + padded[2:, 1:-1] + padded[1:-1, :-2] + padded[1:-1, 2:]

@@ -4,7 +4,7 @@ In kernel ridge every training image votes too, but with a weight that discounts
 """
 
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, reduce
 
 import numpy as np
 
@@ -49,7 +49,7 @@ class Auto(Annotator):
 
     def _kernel(self, images: Images) -> np.ndarray:
         terms = _exponents(self.to_landmarks, self.corpus.kinds, images)
-        return decay(sum(g * t for g, t in zip(self.state["gammas"], terms, strict=True)), 1.0)
+        return decay(reduce(np.add, map(np.multiply, self.state["gammas"], terms)), 1.0)
 
     def block_scores(self, images: Images, settings: Sequence[Setting]) -> Iterator[np.ndarray]:
         if images.rows is None:
@@ -75,7 +75,7 @@ def _exponents(metric: Metric, kinds: list[str], images: Images) -> Iterator[np.
 
 
 def _tune(corpus: Corpus) -> tuple[np.ndarray, float]:
-    """Each feature's kernel width and the penalty, by leave-one-out error. Rare labels count more."""
+    """Kernel widths and the penalty, by leave-one-out error. Rare labels count more."""
     terms = np.array(list(_exponents(Metric(corpus), corpus.kinds, corpus.images)))
     targets, groups = corpus.indicators, corpus.images.groups
     assert groups is not None

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from semetric.annotation.distances import Queries, Reference, distances
-from semetric.blocks import row_blocks, with_progress
+from semetric.blocks import own_threads, row_blocks, with_progress
 
 FAR = 1e4  # the distance to oneself, when an image is left out; the mean distance is 1
 SCALE_SAMPLE = 1_000
@@ -105,6 +105,7 @@ class Metric:
             total[images.groups[:, None] == self.groups] = FAR
         return total
 
+    @own_threads()
     def __call__(self, images: Images) -> np.ndarray:
         return self.fuse(self.by_feature(images), images)
 

@@ -54,7 +54,7 @@ class LabelSpecific(GlobalControl):
         return [self._metric_of(label, cluster)(images) for label, cluster in labels]
 
     def label_distances(self, image: Images, row: int) -> np.ndarray:
-        labels = np.flatnonzero(self.corpus.labels[row])
+        labels = np.flatnonzero(self.corpus.labels[row]).tolist()
         return np.array([self._metric_of(label, np.array([row]))(image).item() for label in labels])
 
     def _metric_of(self, label: int, rows: np.ndarray) -> Metric:

@@ -32,7 +32,8 @@ def fit_levels(
     """A divisor per label that stands in for the batch's maximum, so no batch is needed.
 
     It is a high quantile of the leave-one-out `training_scores`, to the power that does best on
-    validation images. A learned metric inflates its own positives, so negatives alone are tried too.
+    validation images. A learned metric inflates its own positives, so the negatives alone
+    are tried too.
     """
     quantile = 1 - 1 / BATCH
     peaks = [

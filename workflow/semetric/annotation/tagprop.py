@@ -35,7 +35,7 @@ class TagProp(Annotator):
         for size, _ in settings:
             weights = softmax(-parts[:, :size] @ self.state["weights"], axis=1)
             votes = _votes(found[:, :size], weights, self.corpus.indicators)
-            # Less the chance at no vote, or a label that no neighbour has would peak on every image.
+            # Less the chance at no vote, or a label without votes would peak on every image.
             sigmoids = self.state.get("sigmoids")
             floor = _probabilities(np.zeros(votes.shape[1]), sigmoids)
             yield np.maximum(_probabilities(votes, sigmoids) - floor, 0)

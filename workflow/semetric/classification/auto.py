@@ -6,7 +6,7 @@ import numpy as np
 
 from semetric.classification import kernel, linear
 from semetric.classification.space import Problem, Space
-from semetric.classification.voting import ERROR_WEIGHT, calibrate
+from semetric.classification.voting import ERROR_WEIGHT, calibrate, cost_of
 from semetric.learners.pca import fit_pca
 from semetric.learners.projection import Projection
 
@@ -18,11 +18,8 @@ CLEAR_WIN = 2.0  # standard errors
 def auto(problem: Problem) -> Space:
     """The kernel space, unless another method clearly beats it on the held-out rows."""
     y = problem.y
-    errors = 1 - np.eye(y.max() + 1)
-    cost = (
-        errors if problem.similarity is None else 1 - problem.similarity / problem.similarity.max()
-    )
-    loss = cost + ERROR_WEIGHT["balanced"] * errors
+    cost = cost_of(problem.similarity, y.max() + 1)
+    loss = cost + ERROR_WEIGHT["balanced"] * cost_of(None, len(cost))
 
     def judged(name: str, space: Space) -> tuple[Space, np.ndarray]:
         """The space with its best k noted, and its loss on each held-out row."""

@@ -65,6 +65,12 @@ class Voter:
         return Votes(neighbours, probabilities, np.lexsort((-self._closeness(Z), risk)))
 
 
+def cost_of(similarity: np.ndarray | None, classes: int) -> np.ndarray:
+    """What each confusion costs. Without a similarity, all cost the same."""
+    errors = 1 - np.eye(classes)
+    return errors if similarity is None else errors * (1 - similarity / similarity.max())
+
+
 def calibrate(
     space: Space, y: np.ndarray, groups: np.ndarray, cost: np.ndarray, k: int, decision: str
 ) -> tuple[Voter, np.ndarray, Votes]:

@@ -1,4 +1,4 @@
-"""From labels to WordNet concepts, with no silent guess, and the concepts file that settles them."""
+"""From labels to WordNet concepts, with no silent guess, and the file that settles them."""
 
 import re
 from collections.abc import Sequence

@@ -1,7 +1,10 @@
 """Semantic NCA's objective (the paper's equations 5 to 7), with no n × n array."""
 
+from functools import partial
+
 import numpy as np
 
+from semetric.blocks import own_threads
 from semetric.learners.scatter import class_runs, weighted_scatter
 
 LOWEST_LOGIT = -50.0  # lower ones add nothing, and would make slow denormal numbers
@@ -18,19 +21,20 @@ class NcaLoss:
             weights = np.ones((y.max() + 1,) * 2)
         self.log_weights = np.log(np.maximum(weights, 1e-30)).astype(X.dtype)
 
+    @own_threads()
     def __call__(self, A: np.ndarray) -> tuple[float, np.ndarray]:
-        Z = self.X @ A.T.astype(self.X.dtype)
-        norms = np.einsum("ij,ij->i", Z, Z)
-        likelihood, scatter = weighted_scatter(self.X, lambda rows: self._weigh(Z, norms, rows))
+        columns = A.astype(self.X.dtype) @ self.X.T
+        norms = np.einsum("ij,ij->j", columns, columns)
+        likelihood, scatter = weighted_scatter(self.X, partial(self._weigh, columns, norms))
         return -likelihood, -2 * A @ scatter
 
     def _weigh(
-        self, Z: np.ndarray, norms: np.ndarray, rows: slice
-    ) -> tuple[float, np.ndarray, np.ndarray]:
+        self, columns: np.ndarray, norms: np.ndarray, rows: slice, logits: np.ndarray
+    ) -> tuple[float, np.ndarray]:
         # A row's own norm shifts all its logits alike, so it is left out.
-        logits = (2 * Z[rows]) @ Z.T
+        np.matmul(2 * columns[:, rows].T, columns, out=logits)
         np.fill_diagonal(logits[:, rows], -np.inf)
-        likelihood, factors = 0.0, np.zeros(len(logits), Z.dtype)
+        likelihood, factors = 0.0, np.zeros(len(logits), logits.dtype)
         for label, run, members in class_runs(self.y, rows):
             part = logits[run]
             if members.stop - members.start == 1:
@@ -43,7 +47,7 @@ class NcaLoss:
             likelihood += (own_peak - peak + np.log(own_sum / total)).sum(dtype=float)
             part[:, members] -= own * (total / own_sum)[:, None]
             factors[run] = 1 / total
-        return likelihood, logits, factors
+        return likelihood, factors
 
 
 def graded(similarity: np.ndarray) -> np.ndarray:

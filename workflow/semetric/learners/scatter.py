@@ -1,5 +1,6 @@
 """The gradient that NCA and LMNN share: Σᵢⱼ wᵢⱼ (xᵢ − xⱼ)(xᵢ − xⱼ)ᵀ, a block of rows at a time."""
 
+import threading
 from collections.abc import Callable, Iterator
 
 import numpy as np
@@ -9,19 +10,24 @@ from semetric.blocks import in_threads, row_blocks
 MOST_BLOCK_ROWS = 192
 BLOCK_BYTES = 32 * 2**20
 
-# For a block of rows: its share of the objective, weights to every column, and a factor per row.
-Weigh = Callable[[slice], tuple[float, np.ndarray, np.ndarray]]
+# Given a block of rows and an array to fill with their weights to every row: the block's share
+# of the objective, and a factor on each row of weights.
+Weigh = Callable[[slice, np.ndarray], tuple[float, np.ndarray]]
 
 
 def weighted_scatter(X: np.ndarray, weigh: Weigh) -> tuple[float, np.ndarray]:
     """The summed objective and scatter matrix. Each row's weights must sum to zero."""
-
-    def block(rows: slice) -> tuple[float, np.ndarray, np.ndarray]:
-        value, weights, factors = weigh(rows)
-        return value, (X[rows].T * factors) @ (weights @ X), factors @ weights
-
     row_bytes = X.itemsize * len(X)
     blocks = row_blocks(len(X), row_bytes, min(BLOCK_BYTES, MOST_BLOCK_ROWS * row_bytes))
+    scratch = threading.local()  # fresh arrays of this size would cost page faults
+
+    def block(rows: slice) -> tuple[float, np.ndarray, np.ndarray]:
+        if not hasattr(scratch, "weights"):
+            scratch.weights = np.empty((blocks[0].stop, len(X)), X.dtype)
+        weights = scratch.weights[: rows.stop - rows.start]
+        value, factors = weigh(rows, weights)
+        return value, (X[rows].T * factors) @ (weights @ X), factors @ weights
+
     total, cross, column_sums = 0.0, np.zeros((X.shape[1],) * 2), np.zeros(len(X))
     for value, block_cross, block_sums in in_threads(block, blocks):
         total += value

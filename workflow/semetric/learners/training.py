@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.optimize import OptimizeResult, minimize
 
-from semetric.blocks import progress_log
+from semetric.blocks import own_threads, progress_log
 from semetric.learners.pca import fit_pca
 from semetric.neighbours import nearest
 from semetric.splits import deal, stratified_sample
@@ -47,6 +47,7 @@ class Trainer:
     solver: str = "auto"
     checkpoint: Checkpoint | None = None
 
+    @own_threads()
     def fit(self, X: np.ndarray, y: np.ndarray, held_out: np.ndarray) -> LinearFit:
         """Find the best number of steps on `held_out` rows, then take as many on all rows."""
         sampled = self.solver == "sampled" or (self.solver == "auto" and len(X) > MOST_EXACT_ROWS)
@@ -73,13 +74,13 @@ class Trainer:
             def is_past_best(A: np.ndarray) -> bool:
                 path.append(A)
                 scores.append(judge.score(A * stretch))
-                return stops_early and len(scores) - 1 - np.argmax(scores) >= PATIENCE
+                return stops_early and len(scores) - 1 - int(np.argmax(scores)) >= PATIENCE
 
             is_past_best(start)
             self._descend(inputs[~held_out], y[~held_out], start, steps, sampled, is_past_best)
             if stops_early:
-                steps = int(np.argmax(scores))
-            trial = path[steps] if stops_early else path[-1]
+                steps = 1 + int(np.argmax(scores[1:] or [0]))
+            trial = path[min(steps, len(path) - 1)]
 
         final, trace, reason = self._descend(inputs, y, start, steps, sampled)
         if len(trace) - 1 == steps:
@@ -92,7 +93,7 @@ class Trainer:
         """The identity, at the scale where the loss is lowest: both losses depend on scale."""
         rows = stratified_sample(y, PROBE_ROWS, self.rng)
         loss = self.make_loss(X[rows], y[rows])
-        identity = np.eye(self.n_components or X.shape[1], X.shape[1])
+        identity = np.eye(X.shape[1])[: self.n_components]
         lowest, best = np.inf, identity
         for scale in SCALES:
             value, _ = loss(scale * identity)
@@ -141,9 +142,6 @@ class Trainer:
             if should_stop and should_stop(intermediate_result.x.reshape(start.shape).copy()):
                 raise StopIteration
 
-        if steps == 0:
-            objective(start.ravel())
-            return start, trace, ""
         options = {"maxiter": steps, "ftol": self.tol, "gtol": 1e-8}
         result = minimize(
             objective,

@@ -168,7 +168,8 @@ def _dataset_problems(config: Config) -> Iterator[str]:
             continue
         for holder, key, is_folder in _paths(dataset):
             if not (os.path.isdir if is_folder else os.path.isfile)(holder[key]):
-                yield f"datasets.{name}.{key}: no {'folder' if is_folder else 'file'} {holder[key]!r}"
+                what = "folder" if is_folder else "file"
+                yield f"datasets.{name}.{key}: no {what} {holder[key]!r}"
 
 
 def _paths(dataset: Config) -> Iterator[tuple[Config, str, bool]]:

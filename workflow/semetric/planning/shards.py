@@ -14,7 +14,7 @@ def shard_ids(ids: Iterable[str], most: int) -> dict[str, list[str]]:
     def halve(name: str, members: list[tuple[int, str]]) -> dict[str, list[str]]:
         if len(members) <= most:
             return {name: [member for _, member in members]} if members else {}
-        shards = {}
+        shards: dict[str, list[str]] = {}
         for bit in (0, 1):
             side = [member for member in members if member[0] >> (len(name) - 1) & 1 == bit]
             shards |= halve(f"{name}{bit}", side)

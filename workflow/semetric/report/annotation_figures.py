@@ -1,6 +1,7 @@
 """The annotation paper's Figure 2."""
 
 from collections.abc import Mapping
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -42,7 +43,7 @@ def recall_by_frequency(methods: Mapping[str, dict[str, Any]]) -> Figure:
     edges = FREQUENCY_EDGES
     spans = [
         "0",
-        *(f"{a} to {b - 1}" for a, b in zip(edges, edges[1:], strict=False)),
+        *(f"{a} to {b - 1}" for a, b in pairwise(edges)),
         f"{edges[-1]}+",
     ]
     axes.set_xticks(

@@ -64,13 +64,15 @@ def f1_difference(
     ids = np.unique(np.concatenate([stored["ids"] for stored in ours]))
     positions = [np.searchsorted(ids, stored["ids"]) for stored in ours]
 
+    def f1(stored: Stored, rows: np.ndarray) -> float:
+        tags = as_mask(stored["tags"][protocol][rows], len(stored["labels"]))
+        return annotation_scores(stored["truth"][rows], tags)["f1"]
+
     def gap(draws: np.ndarray) -> float:
         gaps = []
-        for position, *pair in zip(positions, ours, theirs, strict=True):
-            rows = np.repeat(np.arange(len(position)), draws[position])
-            truth = pair[0]["truth"][rows]
-            masks = (as_mask(stored["tags"][protocol][rows], truth.shape[1]) for stored in pair)
-            gaps.append(np.subtract(*(annotation_scores(truth, mask)["f1"] for mask in masks)))
+        for position, one, other in zip(positions, ours, theirs, strict=True):
+            rows = np.repeat(np.arange(len(one["ids"])), draws[position])
+            gaps.append(f1(one, rows) - f1(other, rows))
         return float(np.mean(gaps))
 
     rng, everyone = np.random.default_rng(0), np.ones(len(ids), int)

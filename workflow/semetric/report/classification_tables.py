@@ -96,7 +96,7 @@ def difference(results: Results, ours: list[Run], theirs: list[Run]) -> dict[str
         return np.array([np.concatenate(right), np.concatenate([s["costs"] for s in stored])])
 
     links = np.concatenate([results[run]["links"] for run in ours])
-    found = {}
+    found: dict[str, float] = {}
     for score, gaps in zip(("accuracy", "cost"), per_image(ours) - per_image(theirs), strict=True):
         names = f"{score}_difference", f"{score}_low", f"{score}_high"
         found |= dict(zip(names, paired_interval(links, gaps), strict=True))

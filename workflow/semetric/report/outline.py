@@ -7,7 +7,7 @@ from semetric.taxonomy.graph import Taxonomy
 
 
 def outline(taxonomy: Taxonomy, labels: Sequence[str]) -> dict[str, Any]:
-    """Each class under its longest lineage. Concepts that neither branch nor are a class are cut."""
+    """Each class under its longest lineage. Concepts with a single child are left out."""
     tree: dict[str, Any] = {"node": 0, "labels": [], "children": {}}
     for label, lineage in zip(labels, taxonomy.lineages(), strict=True):
         branch = tree

@@ -10,7 +10,8 @@ from semetric.stages.listing import as_columns, as_items
 
 
 def run(job: Job) -> None:
-    digests, unreadable = {}, []
+    digests: dict[str, str] = {}
+    unreadable: list[str] = []
     for shard in job.read_all("inspection"):
         digests.update(zip(shard["ids"], shard["digests"], strict=True))
         unreadable += filter(None, shard["problems"])
@@ -28,6 +29,6 @@ def run(job: Job) -> None:
             raise InputError(listed("without the unreadable images:", problems))
     if found := leaks(items, digests):
         log.warning(listed("the given split leaks:", found, 5))
-    links = np.array(linked_groups(items, digests))
+    links: np.ndarray = np.array(linked_groups(items, digests), int)
     remarks = {"skipped": texts(unreadable), "leaks": texts(found)}
     job.write("manifest", as_columns(items) | {"links": links} | remarks)

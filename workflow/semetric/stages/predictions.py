@@ -5,7 +5,7 @@ import numpy as np
 from semetric.classification.backoff import Backoff, caution_for
 from semetric.classification.scores import TOP, calibration_error, classification_scores
 from semetric.classification.space import Space
-from semetric.classification.voting import calibrate
+from semetric.classification.voting import calibrate, cost_of
 from semetric.planning.grid import NO_MEASURE, OWN_K
 from semetric.registry import METHODS
 from semetric.stages.job import Job
@@ -21,7 +21,7 @@ def run(job: Job) -> None:
     true_cost = 1 - taxonomy.similarity("lcs")
     cost = data.among_trained(true_cost, job)
     if job["measure"] == NO_MEASURE and METHODS[job["method"]].measure != NO_MEASURE:
-        cost = 1 - np.eye(len(cost))  # a control, which must not see the taxonomy
+        cost = cost_of(None, len(cost))  # a control, which must not see the taxonomy
     settings = space.notes.get("settings", {})
     k = settings.get("k", SHOWN_NEIGHBOURS) if job["k"] == OWN_K else int(job["k"])
 

@@ -1,0 +1,3 @@
+from semetric.cli import main
+
+main(prog_name="semetric")
