@@ -4,6 +4,7 @@ rule network:
         paths.network,
     log:
         paths.log(paths.network),
+    localrule: True
     priority: 8
     conda:
         "../../envs/deep.yaml"

@@ -4,6 +4,7 @@ checkpoint unpack:
         directory(paths.unpacked),
     log:
         paths.log(paths.unpacked),
+    localrule: True  # cluster nodes often cannot reach the internet
     conda:
         "../../envs/semetric.yaml"
     threads: 1

@@ -31,6 +31,7 @@ def run_workflow(
         command += ["--scheduler", "greedy"]  # solving for the best order takes longer than jobs
     if not given & {"-q", "--quiet", "-n", "--dry-run", "--dryrun", "-p", "--verbose"}:
         command += ["--quiet", "rules", "host"]
+        os.environ["SEMETRIC_BRIEF"] = "1"
     if not given & {"-d", "--directory", "--unlock"} and _hold_lock():
         command.append("--nolock")
     os.execv(sys.executable, [*command, "--rerun-incomplete"])

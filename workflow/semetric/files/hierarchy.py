@@ -1,6 +1,7 @@
 """A user's own taxonomy file: child,parent pairs, or one column per rank."""
 
 from collections.abc import Sequence
+from itertools import groupby
 
 from semetric.errors import InputError
 from semetric.files.spreadsheets import Sheet, read_sheet, same_text
@@ -35,8 +36,9 @@ def read_taxonomy(path: str, labels: Sequence[str], counts: Sequence[int]) -> Ta
 def _from_ranks(sheet: Sheet, labels: set[str]) -> Pairs:
     """Ranks run from broad to narrow, or the reverse: the labels are at the narrow end."""
     columns = [number for number, name in enumerate(sheet.header) if name]
-    lineages = [[same_text(row[c]) for c in columns if row[c]] for row in sheet.rows]
-    lineages = [lineage for lineage in lineages if lineage]
+    filled = ([same_text(row[c]) for c in columns if row[c]] for row in sheet.rows)
+    # A short lineage is often padded by repeating its last name.
+    lineages = [[name for name, _ in groupby(names)] for names in filled if names]
     if sum((line[0] in labels) - (line[-1] in labels) for line in lineages) > 0:
         lineages = [lineage[::-1] for lineage in lineages]
 
@@ -54,7 +56,5 @@ def _from_ranks(sheet: Sheet, labels: set[str]) -> Pairs:
                 shared = not is_class and (name in taken or name in labels)
                 node_of[path] = f"{name} ({' > '.join(path[:-1]) or 'top'})" if shared else name
                 taken.add(name)
-                parent = node_of.get(path[:-1])
-                if parent != node_of[path]:
-                    pairs.append((node_of[path], parent))
+                pairs.append((node_of[path], node_of.get(path[:-1])))
     return pairs

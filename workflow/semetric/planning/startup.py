@@ -1,5 +1,6 @@
 """What the Snakefile does before any rule: settle the config, and stop early on bad input."""
 
+import logging
 import os
 import sys
 from collections.abc import Callable
@@ -26,6 +27,8 @@ def open_plan(given: Config, workflow: Any, checkpoints: Any) -> Plan:
     in_conda = any(m.name == "CONDA" for m in workflow.deployment_settings.deployment_method)
     os.environ["SEMETRIC_PYTHON"] = "python" if in_conda else sys.executable
     os.environ["SEMETRIC_LAUNCH"] = str(PACKAGE / "launch.py")
+    if os.environ.get("SEMETRIC_BRIEF") and workflow.is_main_process:
+        logging.getLogger("snakemake.logging").addFilter(_is_news)
     try:
         for path in workflow.overwrite_configfiles:
             read_config(path)  # Snakemake's own reading lets a repeated key pass
@@ -42,6 +45,11 @@ def open_plan(given: Config, workflow: Any, checkpoints: Any) -> Plan:
         stop(error)
     plan.checkpoints = checkpoints
     return plan
+
+
+def _is_news(record: logging.LogRecord) -> bool:
+    """Of Snakemake's five lines per job, keep the count of finished steps."""
+    return not str(record.msg).startswith(("Select jobs", "Execute ", "Finished jobid"))
 
 
 def stop(error: InputError) -> None:

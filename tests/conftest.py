@@ -1,0 +1,18 @@
+import os
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+
+@pytest.fixture
+def rng():
+    return np.random.default_rng(0)
+
+
+@pytest.fixture(scope="session")
+def benchmark_data():
+    folder = Path(os.environ.get("SEMETRIC_DATA", Path(__file__).parents[2] / "shared" / "data"))
+    if not folder.is_dir():
+        pytest.skip("no benchmark data: set SEMETRIC_DATA to its folder")
+    return folder

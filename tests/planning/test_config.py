@@ -1,0 +1,118 @@
+import pytest
+
+from semetric import InputError, registry
+from semetric.bundle import ROOT
+from semetric.files import networks
+from semetric.planning import config as configs
+from semetric.planning.config import complete, read_config
+from semetric.planning.grid import runs, runs_and_controls
+from semetric.planning.shards import in_shard, shard_ids
+
+
+def config(**classification):
+    return {"datasets": {"d": {"images": "."}}, "classification": classification}
+
+
+def test_defaults_and_single_values():
+    section = complete(config(k=20, methods="knn"))["classification"]
+    assert (section["k"], section["methods"], section["datasets"]) == ([20], ["knn"], ["d"])
+    assert complete(config() | {"classification": None}) == complete(config())
+
+
+@pytest.mark.parametrize(
+    ("given", "parts"),
+    [
+        (config(method=["knn"]), ["classification: unknown key 'method'", "mean 'methods'"]),
+        (config(methods=["SNCA"]), ["classification.methods", "mean 'snca'", "knn, nca, lmnn"]),
+        (config(measures=["wup"], features=["hog"]), ["'wup'", "path, res", "'hog'", "gist"]),
+        (config(k=0), ["classification.k", "minimum of 1"]),
+        (config(k=[]), ["classification.k", "non-empty"]),
+        (config(k="20, 40"), ["classification.k", "not of type 'integer'"]),
+        (config(backoff=0.9), ["classification.backoff"]),
+        (config(focus=[7]), ["classification.focus", "quotes"]),
+        (config(datasets=["e"]), ["classification.datasets", "Choose from: d"]),
+        ({"datasets": {"d": {"images": "nowhere"}}, "annotation": {}}, ["d.images", "'nowhere'"]),
+        ({"datasets": {"my set": {"images": "."}}, "annotation": {}}, ["'my set'", "letters"]),
+        ({"datasets": {"d": {}}, "annotation": {}}, ["exactly one of images, manifest, lear"]),
+        ({"datasets": {"d": {"images": "."}}}, ["add a classification or an annotation"]),
+        ({"classification": {}}, ["'datasets' is a required"]),
+        (config() | {"descriptors": {"gist": {"size": 64}}}, ["descriptors.gist", "'size'"]),
+        (config() | {"descriptors": {"vit": {"size": 64}}}, ["descriptors.vit", "needs a model"]),
+    ],
+)
+def test_a_wrong_config_names_the_key_and_the_choices(given, parts):
+    with pytest.raises(InputError) as raised:
+        complete(given)
+    assert all(part in str(raised.value) for part in parts), raised.value
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("a:\n\tb: 1\n", "line 2"),
+        ("k: 1\nk: 2\n", "line 2.*'k' stands twice"),
+        ("", "expected keys"),
+    ],
+)
+def test_bad_yaml(tmp_path, text, message):
+    (tmp_path / "c.yaml").write_text(text)
+    with pytest.raises(InputError, match=message):
+        read_config(tmp_path / "c.yaml")
+
+
+@pytest.mark.parametrize(
+    "path", sorted(ROOT.glob("experiments/*.yaml")), ids=lambda path: path.stem
+)
+def test_the_experiments_are_valid_but_for_their_data(path, monkeypatch):
+    monkeypatch.setattr(configs.os.path, "isdir", lambda folder: True)
+    monkeypatch.setattr(
+        configs.os.path, "isfile", lambda f: "downloads/" in f or (ROOT / f).is_file()
+    )
+    assert complete(read_config(path))["output"] == f"results/{path.stem}"
+
+
+def test_methods_run_only_along_the_axes_that_they_use():
+    methods = ["knn", "snca", "probe", "auto"]
+    section = complete(
+        config(methods=methods, features="gist", measures=["res", "lcs"], k=[1, 2], seeds=0)
+    )
+    grid = runs(section["classification"])
+    assert [sum(run.method == name for run in grid) for name in methods] == [2, 4, 1, 1]
+    controls = {
+        (run.method, run.measure)
+        for run in set(runs_and_controls(section["classification"])) - set(grid)
+    }
+    assert controls == {
+        ("nca", "none"),
+        ("snca", "shuffled-lcs"),
+        ("auto", "none"),
+        ("auto", "shuffled-lcs"),
+    }
+
+
+def test_an_added_id_touches_one_shard_at_any_size():
+    ids = [f"class/{number}.jpg" for number in range(200)]
+    for count in range(1, 200):
+        before, after = shard_ids(ids[:count], 10), shard_ids(ids[: count + 1], 10)
+        assert sum(after.get(name) != members for name, members in before.items()) <= 1
+    for name, members in after.items():
+        assert len(members) <= 10 and members == [i for i in ids if in_shard(i, name)]
+
+
+def test_without_the_deep_extra_the_error_says_how_to_install_it(monkeypatch):
+    monkeypatch.setattr(networks, "find_spec", lambda name: None)
+    with pytest.raises(InputError, match=r'pip install "\.\[deep\]"'):
+        networks.require_deep("dinov2")
+
+
+def test_the_manual_names_every_key_and_registry_entry():
+    def keys(rule):
+        for key, inner in rule.get("properties", {}).items():
+            yield from (key, *keys(inner))
+        if isinstance(rule.get("additionalProperties"), dict):
+            yield from keys(rule["additionalProperties"])
+
+    manual = "".join(path.read_text() for path in ROOT.glob("docs/*.md"))
+    entries = registry.DESCRIPTORS | registry.MEASURES | registry.METHODS | registry.ANNOTATORS
+    names = [*keys(configs.schema()), *entries]
+    assert [name for name in names if f"`{name}`" not in manual and f".{name}`" not in manual] == []

@@ -1,0 +1,116 @@
+import csv
+import io
+import shutil
+
+import numpy as np
+import pytest
+import yaml
+from projects import Project, lear_folder, picture, write_csv, write_lear_file
+from viewer import view
+
+from semetric.bundle import ROOT
+from semetric.files.artifacts import read_artifact
+
+WORDS = ["red", "green", "blue", "yellow", "violet"]
+
+
+def tagged_rows(test_words):
+    rows = [["path", "labels", "split"], ["0.png", "", "train"], ["1.png", "once|green", "train"]]
+    for n in range(2, 90):
+        words, split = (test_words, "test") if n >= 70 else (WORDS, "train")
+        rows.append(
+            [f"{n}.png", f"{words[n % 5]}|<b>{'warm' if n % 5 in (0, 3) else 'cold'}", split]
+        )
+    return rows
+
+
+@pytest.fixture(scope="module")
+def project(tmp_path_factory):
+    config = {
+        "descriptors": {"sift": {"words": 20}},
+        "datasets": {"tags": {"manifest": "items.csv"}},
+        "annotation": {"features": ["rgb", "sift"], "methods": ["lsdm", "auto"], "label_shards": 2},
+    }
+    project, rng = Project(tmp_path_factory.mktemp("tags"), config), np.random.default_rng(0)
+    for n in range(90):
+        picture(n % 5, rng).save(project.folder / f"{n}.png")
+    write_csv(project.folder / "items.csv", tagged_rows([*WORDS[:4], "unseen"]))
+    project.run()
+    return project
+
+
+def stored_tags(project, method):
+    stored = read_artifact(
+        project.folder / f"results/artifacts/tags/annotations/{method}/seed0.h5", "annotations"
+    )
+    return {
+        protocol: dict(zip(stored["ids"], stored["labels"][tags].tolist(), strict=True))
+        for protocol, tags in stored["tags"].items()
+    }
+
+
+def test_odd_labels_run_and_are_counted(project):
+    log = (project.folder / "results/logs/tags/annotations/lsdm/seed0.log").read_text()
+    for count in (
+        "1 images without",
+        "1 labels with one training",
+        "1 labels missing from the training",
+        "2 labels missing from the test",
+    ):
+        assert count in log
+    rows = project.table("annotation")
+    assert [(row["method"], row["protocol"]) for row in rows[:2]] == [
+        ("lsdm", "independent"),
+        ("lsdm", "batch"),
+    ]
+    assert list(rows[0])[3:8] == ["seed", "precision", "recall", "f1", "n_plus"]
+
+
+def test_the_model_tags_an_image_as_the_workflow_did(project, tmp_path):
+    shutil.copy(project.folder / "results/models/tags.h5", tmp_path)
+    names = [
+        shutil.copy(project.folder / f"{n}.png", tmp_path) and f"{n}.png" for n in range(70, 90)
+    ]
+    rows = csv.DictReader(
+        io.StringIO(Project(tmp_path).semetric("predict", "tags.h5", *names).stdout)
+    )
+    method = read_artifact(tmp_path / "tags.h5", "model")["tagger"]["method"]
+    assert {row["path"]: row["tags"].split("|") for row in rows} == stored_tags(project, method)[
+        "independent"
+    ]
+
+
+def test_the_report_opens(project):
+    assert "<b>warm" in view(project.folder / "results" / "report.html")
+
+
+def test_changing_the_test_labels_changes_no_prediction(project):
+    before = (
+        [stored_tags(project, method) for method in ("lsdm", "auto")],
+        project.table("annotation"),
+    )
+    write_csv(project.folder / "items.csv", tagged_rows(["aaa", "violet", "red", "red", "green"]))
+    project.run("results/tables/annotation.csv")
+    assert [stored_tags(project, method) for method in ("lsdm", "auto")] == before[0]
+    assert project.table("annotation") != before[1]
+
+
+@pytest.mark.parametrize("name", ["espgame", "iaprtc12"])
+def test_the_other_benchmarks_run_from_feature_files_of_their_layout(name, tmp_path):
+    config = yaml.safe_load((ROOT / "experiments" / f"{name}.yaml").read_text())
+    config["output"] = "results"
+    config["annotation"] |= {"seeds": 0, "label_shards": 1, "methods": ["2pknn", "lsdm"]}
+    project = Project(tmp_path, config)
+    lear_folder(tmp_path / "downloads" / name, name, words=12)
+    project.run("results/tables/annotation.csv")
+    assert all(float(row["image_recall"]) > 70 for row in project.table("annotation"))
+    assert {"espgame": "44.1 / 26.2", "iaprtc12": "47.6 / 36.1"}[name] in (
+        tmp_path / "results/tables/annotation.md"
+    ).read_text()
+
+
+def test_a_feature_file_of_the_wrong_length_is_named(tmp_path):
+    project = Project(tmp_path, {"datasets": {"d": {"lear": "d"}}, "annotation": {}})
+    lear_folder(tmp_path / "d", "d")
+    write_lear_file(tmp_path / "d" / "d_test_Gist.fvec", np.ones((7, 24)))
+    assert "d_test_Gist.fvec: 7 rows" in project.semetric("check", "my.yaml", fails=True).output

@@ -1,0 +1,44 @@
+# Memory, time and threads come from the rules: they follow input size and grow on each retry.
+executor: slurm
+jobs: 100
+cores: 8 # the most that one Slurm job gets; the submitting host's count would apply otherwise
+local-cores: 1
+retries: 2
+latency-wait: 60
+rerun-incomplete: true
+scheduler: greedy
+
+# Even a trivial Slurm job takes seconds, so small ones travel together.
+groups:
+  listing: listing
+  inspection: inspection
+  manifest: manifest
+  split: split
+  taxonomy: taxonomy
+  similarity: taxonomy
+  codebook: codebook
+  descriptors: descriptors
+  features: features
+  imported: imported
+  pca: pca
+  metric: fit
+  predictions: fit
+  annotations: annotations
+  classification_table: tables
+  semantics_table: tables
+  annotation_table: tables
+  concept_table: tables
+group-components:
+  listing: 8
+  inspection: 32
+  manifest: 8
+  split: 32
+  taxonomy: 8
+  codebook: 4
+  descriptors: 8
+  features: 8
+  imported: 8
+  pca: 16
+  fit: 16
+  annotations: 4
+  tables: 32
