@@ -2,9 +2,9 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from naive import finite_differences
 from scipy.spatial.distance import cdist
 
+from naive import finite_differences
 from semetric import registry
 from semetric.annotation import label_metric, tagprop
 from semetric.annotation.annotator import Lesson

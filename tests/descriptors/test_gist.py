@@ -1,10 +1,10 @@
 from pathlib import Path
 
-import naive
 import numpy as np
 import pytest
 from PIL import Image
 
+import naive
 from semetric import gist
 
 y, x = np.mgrid[:128, :128]

@@ -4,8 +4,8 @@ import shutil
 
 import numpy as np
 import pytest
-from projects import class_folders, lear_folder
 
+from projects import class_folders, lear_folder
 from semetric import InputError
 from semetric.datasets import class_notices, leaks, linked_groups, tag_notices, task_problems
 from semetric.files.lear import lear_feature, read_vectors

@@ -1,10 +1,10 @@
 import tracemalloc
 
-import naive
 import numpy as np
 import pytest
 from threadpoolctl import threadpool_limits
 
+import naive
 from semetric.learners import scatter
 from semetric.learners.lmnn import LmnnLoss
 from semetric.learners.nca import NcaLoss, graded

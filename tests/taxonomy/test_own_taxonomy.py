@@ -17,7 +17,8 @@ def read(tmp_path, text, labels=LABELS):
     "text",
     [
         "child,parent\ncup,vessel\njug,vessel\nvessel,thing\naxe,thing\n",
-        "\ufeffMy tree\r\n Parent ;CHILD\r\nvessel;cup\r\nvessel;jug\r\n;\r\nthing;vessel\r\nthing;axe\r\n",
+        "\ufeffMy tree\r\n Parent ;CHILD\r\nvessel;cup\r\nvessel;jug\r\n"
+        ";\r\nthing;vessel\r\nthing;axe\r\n",
         "child,parent\ncup,vessel\njug,vessel\nvessel,\naxe,\n",  # two roots
         "kind,family,name\nthing,vessel,cup\nthing,vessel,jug\nthing,,axe\nthing,toy,unused\n",
         "name\tfamily\tkind\ncup\tvessel\tthing\njug\tvessel\tthing\naxe\t\tthing\n",

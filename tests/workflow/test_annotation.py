@@ -5,11 +5,11 @@ import shutil
 import numpy as np
 import pytest
 import yaml
-from projects import Project, lear_folder, picture, write_csv, write_lear_file
-from viewer import view
 
+from projects import Project, lear_folder, picture, write_csv, write_lear_file
 from semetric.bundle import ROOT
 from semetric.files.artifacts import read_artifact
+from viewer import view
 
 WORDS = ["red", "green", "blue", "yellow", "violet"]
 

@@ -7,12 +7,12 @@ import shutil
 
 import numpy as np
 import pytest
-from projects import Project, class_folders, write_csv
-from viewer import view
 
+from projects import Project, class_folders, write_csv
 from semetric import SNAKEFILE, load_model
 from semetric.files.artifacts import read_artifact
 from semetric.files.images import read_image
+from viewer import view
 
 LABELS = ["<script>alert(1)", "=SUM(A1)", 'a "b", [c] {d}', "שלום $猫$", "007"]
 
@@ -42,10 +42,16 @@ def project(tmp_path_factory):
 
 def test_the_tidy_table_has_a_row_per_run(project):
     rows = project.table("classification")
-    assert (
-        list(rows[0])[:8]
-        == "dataset feature method measure k seed accuracy hierarchical_cost".split()
-    )  # noqa: SIM905
+    assert list(rows[0])[:8] == [
+        "dataset",
+        "feature",
+        "method",
+        "measure",
+        "k",
+        "seed",
+        "accuracy",
+        "hierarchical_cost",
+    ]
     assert len(rows) == 5 * 2 + 2
     accuracy = {(row["method"], row["k"]): float(row["accuracy"]) for row in rows}
     assert accuracy["auto", ""] > 50 and accuracy["knn", "3"] > 50 > accuracy["knn", "500"]

@@ -2,8 +2,8 @@ import shutil
 import zipfile
 
 import pytest
-from projects import Project, class_folders, write_csv
 
+from projects import Project, class_folders, write_csv
 from semetric import SNAKEFILE
 from semetric.bundle import ROOT
 

@@ -6,8 +6,8 @@ import subprocess
 import time
 
 import pytest
-from projects import Project, class_folders
 
+from projects import Project, class_folders
 from semetric.files.artifacts import read_artifact, read_header
 
 GRID = {

@@ -4,8 +4,8 @@ import shutil
 
 import numpy as np
 import pytest
-from projects import Project, class_folders, picture
 
+from projects import Project, class_folders, picture
 from semetric.bundle import ROOT
 
 TABLE = "results/tables/classification.csv"

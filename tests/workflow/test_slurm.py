@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+
 from projects import Project
 
 pytestmark = pytest.mark.slurm

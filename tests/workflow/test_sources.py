@@ -10,8 +10,8 @@ from importlib.util import find_spec
 
 import numpy as np
 import pytest
-from projects import Project, class_folders, write_csv
 
+from projects import Project, class_folders, write_csv
 from semetric import load_model
 from semetric.bundle import ROOT
 
