@@ -33,17 +33,15 @@ rule listing:
         mem_mb=memory(2000),
         runtime=minutes(20),
     params:
-        job=lambda w: plan.job(
-            "listing", w, source=plan.source(w.dataset), digest=plan.listing_digest(w.dataset)
-        ),
+        job=lambda w: plan.listing(w),
     shell:
         COMMAND
 
 
 rule inspection:
-    """Open one shard's images. It reruns when its own files change, not when the listing does."""
+    """Open one shard's images. It reruns when its own files change, and no others."""
+    # Not the listing: while even an ancient() input is due, Snakemake overlooks changed params.
     input:
-        ancient(paths.listing),
         plan.unpacked,
     output:
         paths.inspection,
@@ -57,7 +55,7 @@ rule inspection:
         mem_mb=memory(2500, 3),
         runtime=minutes(20),
     params:
-        job=lambda w: plan.job("inspection", w, digest=plan.shard_digest(w)),
+        job=lambda w: plan.inspecting(w),
     shell:
         COMMAND
 

@@ -75,9 +75,7 @@ rule concept_table:
     output:
         report(paths.concept_table, caption="../captions/concepts.rst", category="Tables"),
     log:
-        paths.log(
-            report(paths.concept_table, caption="../captions/concepts.rst", category="Tables")
-        ),
+        paths.log(paths.concept_table),
     conda:
         "../../envs/semetric.yaml"
     threads: 1
@@ -181,7 +179,7 @@ rule report:
     output:
         report(paths.report, caption="../captions/report.rst", category="Report"),
     log:
-        paths.log(report(paths.report, caption="../captions/report.rst", category="Report")),
+        paths.log(paths.report),
     conda:
         "../../envs/semetric.yaml"
     threads: 1

@@ -76,7 +76,7 @@ def write_artifact(
             semetric_version=__version__,
             parameters=json.dumps(parameters),
         )
-        _store(file.create_group("content"), content, compress)
+        _store(file.create_group("content", track_order=True), content, compress)
 
 
 def read_artifact(path: str | Path, kind: str, *only: str) -> dict[str, Any]:
@@ -121,7 +121,7 @@ def _opened(path: str | Path) -> Iterator[h5py.File]:
 def _store(group: h5py.Group, content: Mapping[str, Any], compress: bool) -> None:
     for name, value in content.items():
         if isinstance(value, Mapping):
-            _store(group.create_group(name), value, compress)
+            _store(group.create_group(name, track_order=True), value, compress)
         elif not isinstance(value, np.ndarray):
             group.attrs[name] = json.dumps(value, default=lambda number: number.item())
         elif value.dtype.kind in "OU":

@@ -8,14 +8,14 @@ from typing import Any
 
 from semetric import registry
 from semetric.bundle import PACKAGE, ROOT
-from semetric.datasets import task_problems
-from semetric.errors import InputError, listed
+from semetric.errors import InputError
 from semetric.files import lear
-from semetric.files.listing import Item, list_items
+from semetric.files.listing import Item
 from semetric.planning import fingerprints, grid
 from semetric.planning.config import SOURCES, Config, descriptor, features_of, tasks
 from semetric.planning.layout import Layout
 from semetric.planning.shards import shard_ids
+from semetric.stages.listing import usable_items
 
 Wildcards = Any
 
@@ -58,23 +58,33 @@ class Plan:
 
     def items(self, dataset: str) -> dict[str, Item]:
         if dataset not in self._items:
-            items = list_items(self.source(dataset))
-            if problems := task_problems(items, self.tasks_of(dataset)):
-                raise InputError(listed(f"dataset {dataset}:", problems))
+            try:
+                items = usable_items(dataset, self.source(dataset), self.tasks_of(dataset))
+            except (InputError, OSError):
+                if "archive" not in self.config["datasets"][dataset]:
+                    raise
+                items = []  # mid-run, this would be a traceback: the listing job reports it
             self._items[dataset] = {item.id: item for item in items}
         return self._items[dataset]
 
-    def listing_digest(self, dataset: str) -> str:
-        return fingerprints.digest(self.items(dataset).values())
+    def listing(self, wildcards: Wildcards) -> str:
+        self.unpacked(wildcards)
+        source, items = self.source(wildcards.dataset), self.items(wildcards.dataset)
+        tasks, digest = self.tasks_of(wildcards.dataset), fingerprints.digest(items.values())
+        return self.job("listing", wildcards, source=source, tasks=tasks, digest=digest)
 
     def shards(self, dataset: str) -> dict[str, list[str]]:
         if dataset not in self._shards:
             self._shards[dataset] = shard_ids(self.items(dataset), self.config["shard_size"])
         return self._shards[dataset]
 
-    def shard_digest(self, wildcards: Wildcards) -> str:
+    def inspecting(self, wildcards: Wildcards) -> str:
+        self.unpacked(wildcards)
         items, members = self.items(wildcards.dataset), self.shards(wildcards.dataset)
-        return fingerprints.of_stamps(items[name].path for name in members[wildcards.shard])
+        digest = fingerprints.of_stamps(items[name].path for name in members[wildcards.shard])
+        return self.job(
+            "inspection", wildcards, source=self.source(wildcards.dataset), digest=digest
+        )
 
     def per_shard(self, template: str, wildcards: Wildcards) -> list[str]:
         self.unpacked(wildcards)
@@ -93,7 +103,8 @@ class Plan:
             stamps = fingerprints.of_stamps([file, Path(file).with_suffix(".ids.txt")])
             return {"file": file, "distance": "l2", "stamps": stamps}
         folder = self.source(dataset).get("lear")
-        if folder and os.path.isdir(folder) and (files := lear.feature_files(folder, feature)):
+        is_there = folder and any(Path(folder).glob("*_dictionary.txt"))
+        if is_there and (files := lear.feature_files(str(folder), feature)):
             distance = registry.DESCRIPTORS[feature].distance
             return {"lear": folder, "distance": distance, "stamps": fingerprints.of_stamps(files)}
         return {}
@@ -144,7 +155,8 @@ class Plan:
             return self.paths.imported.format(dataset=dataset, feature=feature)
         fit = "plain"
         if "words" in descriptor(self.config, feature)["settings"]:
-            fit = "given" if next(iter(self.items(dataset).values())).split else f"seed{seed}"
+            first = next(iter(self.items(dataset).values()), None)
+            fit = "given" if first and first.split else f"seed{seed}"
         return self.paths.features.format(dataset=dataset, feature=feature, fit=fit)
 
     # Classification

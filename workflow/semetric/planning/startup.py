@@ -41,7 +41,7 @@ def open_plan(given: Config, workflow: Any, checkpoints: Any) -> Plan:
             for dataset in plan.datasets:
                 if "archive" not in plan.config["datasets"][dataset]:
                     plan.items(dataset)
-    except InputError as error:
+    except (InputError, OSError) as error:
         stop(error)
     plan.checkpoints = checkpoints
     return plan
@@ -52,7 +52,7 @@ def _is_news(record: logging.LogRecord) -> bool:
     return not str(record.msg).startswith(("Select jobs", "Execute ", "Finished jobid"))
 
 
-def stop(error: InputError) -> None:
+def stop(error: Exception) -> None:
     # Snakemake would wrap any exception, SystemExit too, in a traceback.
     print(f"{ERROR_MARK}{error}", file=sys.stderr, flush=True)
     os._exit(2)

@@ -3,14 +3,14 @@
 from semetric.blocks import with_progress
 from semetric.files.artifacts import texts
 from semetric.files.images import inspect_image
+from semetric.files.listing import list_items
 from semetric.planning.shards import in_shard
 from semetric.stages.job import Job
 
 
 def run(job: Job) -> None:
-    listing = job.read("listing", "ids", "paths")
-    rows = [row for row, name in enumerate(listing["ids"]) if in_shard(name, job["shard"])]
-    shard = {name: column[rows] for name, column in listing.items()}
-    paths = with_progress(shard["paths"], len(rows), "images")
-    digests, problems = zip(*map(inspect_image, paths), strict=True)
-    job.write("inspection", shard | {"digests": texts(digests), "problems": texts(problems)})
+    items = [item for item in list_items(job["source"]) if in_shard(item.id, job["shard"])]
+    ids, paths = texts(item.id for item in items), texts(item.path for item in items)
+    found = map(inspect_image, with_progress(paths, len(paths), "images"))
+    digests, problems = map(texts, zip(*found, strict=True))
+    job.write("inspection", {"ids": ids, "paths": paths, "digests": digests, "problems": problems})

@@ -3,13 +3,23 @@
 from collections.abc import Sequence
 from typing import Any
 
+from semetric.datasets import task_problems
+from semetric.errors import InputError, listed
 from semetric.files.artifacts import texts
 from semetric.files.listing import Item, list_items
 from semetric.stages.job import Job
 
 
 def run(job: Job) -> None:
-    job.write("listing", as_columns(list_items(job["source"])))
+    job.write("listing", as_columns(usable_items(job["dataset"], job["source"], job["tasks"])))
+
+
+def usable_items(dataset: str, source: dict[str, Any], tasks: list[str]) -> list[Item]:
+    """The dataset's images, unless they cannot serve these tasks."""
+    items = list_items(source)
+    if problems := task_problems(items, tasks):
+        raise InputError(listed(f"dataset {dataset}:", problems))
+    return items
 
 
 def as_columns(items: Sequence[Item]) -> dict[str, Any]:
