@@ -47,6 +47,7 @@ def test_a_run_ends_on_the_message(troubled):
     troubled.config["datasets"]["d"]["skip_unreadable"] = True
     last_screen = "\n".join(troubled.run(fails=True).stderr.splitlines()[-14:])
     assert "'crane' has several senses" in last_screen and "results/d-concepts.csv" in last_screen
+    assert "CalledProcessError" not in troubled.run(fails=True).stderr
 
 
 def test_a_wrong_config_stops_before_any_job(troubled):

@@ -1,4 +1,4 @@
-"""Other ways in: archives, imported embeddings, pretrained models, and use as a module."""
+"""Other ways in: archives, imported embeddings and pretrained models."""
 
 import hashlib
 import json
@@ -42,7 +42,7 @@ def test_an_archive_from_a_server(tmp_path):
     config = {"datasets": {"d": dataset}, "classification": QUICK}
     project = Project(tmp_path / "work", config, no_proxy="127.0.0.1")
     try:
-        assert "wrong checksum" in project.run(TABLE, fails=True).stderr.splitlines()[-2]
+        assert "wrong checksum" in project.run(TABLE, fails=True).stderr[-700:]
         archive["checksum"] = f"md5:{checksum}"
         project.run(TABLE)
     finally:
@@ -115,16 +115,3 @@ def test_a_real_pretrained_model(descriptor, tmp_path):
     assert {
         found.label for found in load_model(tmp_path / "results/models/d.h5").predict(flags)
     } == {"flag"}
-
-
-def test_as_a_snakemake_module(tmp_path):
-    class_folders(tmp_path / "photos", ["a", "b"], 6)
-    config = {"datasets": {"d": {"images": "photos", "taxonomy": "flat"}}, "classification": QUICK}
-    (tmp_path / "Snakefile").write_text(
-        "import semetric\n"
-        "module photos:\n    snakefile: semetric.SNAKEFILE\n    config: config['photos']\n"
-        "use rule * from photos as photos_*\n"
-    )
-    project = Project(tmp_path, {"photos": config, "other": 1})
-    project.call("snakemake", TABLE, "--configfile", "my.yaml", "--cores", "2")
-    assert len(project.table("classification")) == 1

@@ -29,9 +29,8 @@ def annotation_scores(truth: np.ndarray, predicted: np.ndarray) -> dict[str, flo
         if not true.any():
             return 0.0, 0.0
         right, given, true = right[true > 0], given[true > 0], true[true > 0]
-        return 100 * float(np.mean(right / np.maximum(given, 1))), 100 * float(
-            np.mean(right / true)
-        )
+        precision, recall = np.mean(right / np.maximum(given, 1)), np.mean(right / true)
+        return 100 * float(precision), 100 * float(recall)
 
     (precision, recall), (image_precision, image_recall) = means(0), means(1)
     return {

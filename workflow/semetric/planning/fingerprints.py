@@ -12,6 +12,7 @@ from semetric.bundle import PACKAGE
 # The entries that a job uses reach it by name, so another entry's line must not rerun it.
 # The job module only starts stages, and decides nothing of what they write.
 UNTRACKED = {"registry", "stages.job"}
+DOCUMENTED = (ast.Module, ast.ClassDef, ast.FunctionDef)
 
 
 def digest(parts: Iterable[object]) -> str:
@@ -60,9 +61,7 @@ def _parse(module: str) -> tuple[str, list[str]]:
             base = (node.module or "").split(".")[1:]
             names = [".".join(base), *(".".join([*base, alias.name]) for alias in node.names)]
             imported += [name for name in names if name and _file(name).is_file()]
-        elif isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef) and ast.get_docstring(
-            node
-        ):
+        elif isinstance(node, DOCUMENTED) and ast.get_docstring(node):
             node.body = node.body[1:]
     return ast.unparse(tree), imported
 

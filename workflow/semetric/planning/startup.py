@@ -48,8 +48,10 @@ def open_plan(given: Config, workflow: Any, checkpoints: Any) -> Plan:
 
 
 def _is_news(record: logging.LogRecord) -> bool:
-    """Of Snakemake's five lines per job, keep the count of finished steps."""
-    return not str(record.msg).startswith(("Select jobs", "Execute ", "Finished jobid"))
+    """Keep the count of finished steps. A job that exits with 1 has given its own message."""
+    text = str(record.msg).strip()
+    routine = text.startswith(("Select jobs", "Execute ", "Finished jobid"))
+    return not (routine or text.endswith("returned non-zero exit status 1."))
 
 
 def stop(error: Exception) -> None:

@@ -53,9 +53,8 @@ def _classifier(job: Job) -> dict[str, Any]:
 def _tagger(job: Job) -> dict[str, Any]:
     # A model tags one image at a time, so the independent protocol is the one that counts.
     candidates = job.read_all("annotations", "validation")
-    chosen = max(candidates, key=lambda candidate: candidate["validation"]["independent"])[
-        "parameters"
-    ]
+    best = max(candidates, key=lambda candidate: candidate["validation"]["independent"])
+    chosen = best["parameters"]
     log.info("tagger: %s", chosen["method"])
     data = Tagged.of(replace(job, parameters=chosen))
     parts = zip(chosen["features"], data.corpus.images.features, data.roots, strict=True)

@@ -1,0 +1,28 @@
+"""Models as a release stored them, with the answers that it gave. Never regenerate these."""
+
+import json
+
+import pytest
+
+from semetric import load_model
+from semetric.bundle import ROOT
+
+MODELS = sorted(ROOT.glob("tests/data/format-*/*.h5"))
+
+
+def test_each_kind_is_kept():
+    assert {path.stem for path in MODELS} >= {"classifier", "tagger"}
+
+
+@pytest.mark.parametrize("path", MODELS, ids=lambda path: f"{path.parent.name}/{path.stem}")
+def test_a_stored_model_answers_as_it_did(path):
+    expected = json.loads(path.with_suffix(".json").read_text())
+    answers = load_model(path).predict([ROOT / row.pop("path") for row in expected])
+    for answer, row in zip(answers, expected, strict=True):
+        if "tags" in row:  # tags that always occur together tie, so their order may vary
+            row.pop("label")
+            found = dict(zip(answer.tags, answer.tag_confidences, strict=True))
+            for tag, confidence in zip(row.pop("tags"), row.pop("tag_confidences"), strict=True):
+                assert found.get(tag, 0) == pytest.approx(confidence, abs=0.01), tag
+        for name, value in row.items():
+            assert getattr(answer, name) == pytest.approx(value, abs=0.01), name

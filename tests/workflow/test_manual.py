@@ -1,0 +1,106 @@
+"""The manual's commands and examples, run as they are written."""
+
+import re
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import yaml
+
+from projects import Project, class_folders
+from semetric.bundle import ROOT
+from semetric.files.hierarchy import read_taxonomy
+from semetric.planning.config import complete
+
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+
+
+def blocks(language):
+    fence = re.compile(rf"^```{language}\n(.*?)^```", re.MULTILINE | re.DOTALL)
+    found = [block for page in PAGES for block in fence.findall(page.read_text())]
+    assert found
+    return found
+
+
+COMMANDS = list(
+    dict.fromkeys(line.split(" #")[0].strip() for line in "".join(blocks("sh")).splitlines())
+)
+ON_BENCHMARKS = [line for line in COMMANDS if "experiments/" in line]
+ELSEWHERE = [line for line in COMMANDS if "--slurm" in line or "--sdm" in line]
+
+
+@pytest.fixture(scope="module")
+def project(tmp_path_factory):
+    project = Project(tmp_path_factory.mktemp("manual"))
+    class_folders(project.folder / "photos", ["cormorant", "penguin", "zebra"], 20, "{}.jpg")
+    path = f"{Path(sys.executable).parent}:{project.environment['PATH']}"
+    for line in COMMANDS:
+        if line.startswith("semetric") and line not in ON_BENCHMARKS + ELSEWHERE:
+            environment = project.environment | {"PATH": path}
+            subprocess.run(line, shell=True, check=True, cwd=project.folder, env=environment)
+    return project
+
+
+def test_the_walk_from_a_folder_to_predictions(project):
+    answers = (project.folder / "answers.csv").read_text().splitlines()
+    assert len(answers) == 21 and sum(",penguin," in line for line in answers) > 15
+
+
+def test_the_python_examples(project):
+    done = subprocess.run(
+        [sys.executable, "-c", "\n".join(blocks("python"))],
+        cwd=project.folder,
+        capture_output=True,
+        text=True,
+    )
+    assert done.stdout.splitlines()[-1].startswith("penguin"), done.stderr
+
+
+def test_the_module_example(project):
+    (project.folder / "Snakefile").write_text(blocks("snakemake")[0])
+    config = {"output": "inner", "datasets": {"d": {"images": "photos", "taxonomy": "flat"}}}
+    config["classification"] = {"features": "color", "methods": "knn", "seeds": 0}
+    outer, table = Project(project.folder, {"photos": config}), "inner/tables/classification.csv"
+    outer.call("snakemake", table, "--configfile", "my.yaml", "--cores", "2")
+    assert len((project.folder / table).read_text().splitlines()) == 2
+
+
+def test_cluster_commands_plan(project):
+    for line in (line for line in ELSEWHERE if "--sdm" not in line):
+        assert "Group job" in project.call(*shlex.split(line), "--forceall", "-n").output
+
+
+def test_make_has_every_target():
+    targets = set(re.findall(r"(?:^|`)make ([a-z-]+)", "".join(map(Path.read_text, PAGES)), re.M))
+    assert len(targets) > 5
+    subprocess.run(["make", "--dry-run", *targets], cwd=ROOT, check=True)
+
+
+def test_benchmark_commands_name_real_configs():
+    assert ON_BENCHMARKS and all((ROOT / line.split()[2]).is_file() for line in ON_BENCHMARKS)
+
+
+def test_the_file_examples(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name in ("items.csv", "clip.npy"):
+        (tmp_path / name).touch()
+    for block in blocks("csv"):
+        (tmp_path / "tree.csv").write_text(block)
+        lcs = read_taxonomy("tree.csv", ["cup", "jug", "axe"], [1, 1, 1]).similarity("lcs")
+        assert lcs[0, 1] > lcs[0, 2] == 0
+    merged = {
+        key: value for block in blocks("yaml") for key, value in yaml.safe_load(block).items()
+    }
+    assert complete(merged)["descriptors"]["dinov2"]["size"] == 168
+
+
+def test_links_lead_somewhere():
+    for page in PAGES:
+        for target, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", page.read_text()):
+            file = page.parent / target if target else page
+            assert file.exists(), f"{page.name}: {target}"
+            if anchor:
+                titles = re.findall(r"^#+ (.*)", file.read_text().lower(), re.MULTILINE)
+                assert anchor in [re.sub(r"[^\w -]", "", t).replace(" ", "-") for t in titles]
