@@ -113,6 +113,13 @@ def test_unusable_datasets(rows, task, message):
     assert message in problem
 
 
+def test_labels_that_look_alike_stay_apart_with_a_warning():
+    labels, is_test = ["Sea_Horse", "sea horse", "1", "1.0"] * 2, [False] * 4 + [True] * 4
+    warning = ["labels that look alike but count as different: 'Sea_Horse / sea horse'"]
+    assert class_notices(labels, is_test, []) == warning
+    assert tag_notices([labels] * 8, is_test) == warning
+
+
 def test_notices_name_the_small_classes_and_odd_labels():
     notices = class_notices(list("abbccc"), [False, False, True, False, False, True], [2, 9])
     assert notices == [

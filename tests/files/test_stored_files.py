@@ -127,3 +127,11 @@ def test_bad_archives_are_refused_and_leave_nothing(form, tmp_path, rng):
         with pytest.raises(InputError, match=message):
             unpack_bytes(tmp_path, content, checksum)
         assert sorted(path.name for path in tmp_path.rglob("*")) == ["archive", "in"]
+
+
+@pytest.mark.parametrize(
+    ("header", "row"), [("d1,d10,d2", [1, 3, 2]), ("red,green,blue", [1, 2, 3])]
+)
+def test_numbered_columns_count_by_number_and_others_by_position(tmp_path, header, row):
+    (tmp_path / "e.csv").write_text(f"id,{header}\na,1,2,3\n")
+    assert read_embeddings(str(tmp_path / "e.csv"))[1].tolist() == [row]

@@ -44,6 +44,20 @@ def test_one_rank_name_in_two_branches_is_two_nodes(tmp_path):
     np.testing.assert_allclose(read(tmp_path, text).similarity("lcs")[0], [1, 1 / 3, 0])
 
 
+@pytest.mark.parametrize("typed", ["Vessel", "vessel.", "ｖｅｓｓｅｌ"])
+@pytest.mark.parametrize(
+    "form", ["child,parent\ncup,{}\njug,vessel\naxe,tool", "a,b\n{},cup\nvessel,jug\ntool,axe"]
+)
+def test_one_name_in_two_spellings_is_named(tmp_path, form, typed):
+    with pytest.raises(InputError, match=f"'{typed}'.* look alike"):
+        read(tmp_path, form.format(typed))
+
+
+def test_a_name_may_stand_above_its_namesake(tmp_path):
+    text = "a,b,c\nVessel,vessel,cup\nVessel,vessel,jug\ntool,Axe,axe"
+    np.testing.assert_allclose(read(tmp_path, text).similarity("lcs")[0], [1, 2 / 3, 0])
+
+
 def test_several_parents(tmp_path):
     text = "child,parent\ncup,vessel\ncup,prize\njug,vessel\naxe,prize\n"
     np.testing.assert_allclose(read(tmp_path, text).similarity("path")[0], [1, 1 / 3, 1 / 3])

@@ -1,10 +1,11 @@
 """What a set of labelled images must satisfy, and what is worth a warning."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from semetric.errors import named
 from semetric.files.listing import Item
+from semetric.files.spreadsheets import look_alikes
 
 FEWEST_TO_ANNOTATE = 10
 
@@ -48,7 +49,7 @@ def class_notices(labels: Sequence[str], is_test: Sequence[bool], ks: Sequence[i
         notices.append(f"classes with fewer training images than k = {max(ks)}: {named(small)}")
     for k in (k for k in ks if k > training.total()):
         notices.append(f"k = {k} is above the {training.total()} training images, so all vote")
-    return notices
+    return notices + _spelling_notices(sizes)
 
 
 def tag_notices(tags: Sequence[Sequence[str]], is_test: Sequence[bool]) -> list[str]:
@@ -65,7 +66,12 @@ def tag_notices(tags: Sequence[Sequence[str]], is_test: Sequence[bool]) -> list[
     }.items():
         if words:
             notices.append(f"{len(words)} {what}: {named(sorted(words), 8)}")
-    return notices
+    return notices + _spelling_notices(training + test)
+
+
+def _spelling_notices(labels: Iterable[str]) -> list[str]:
+    alike = [" / ".join(spellings) for spellings in look_alikes(labels)]
+    return [f"labels that look alike but count as different: {named(alike)}"] if alike else []
 
 
 def leaks(items: Sequence[Item], digests: dict[str, str]) -> list[str]:

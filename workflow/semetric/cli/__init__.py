@@ -25,6 +25,7 @@ class _Commands(click.Group):
 @click.version_option(__version__)
 def main() -> None:
     """Learn what "near" means between images, then classify or tag by nearest neighbours."""
+    sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")  # type: ignore[union-attr]
 
 
 @main.command(context_settings={"ignore_unknown_options": True})

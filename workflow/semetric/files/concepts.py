@@ -100,6 +100,8 @@ def _read_concepts(path: str) -> dict[str, str]:
     given: dict[str, str] = {}
     columns = sheet.lines, sheet.column("label"), sheet.column("concept")
     for line, label, concept in zip(*columns, strict=True):
+        if concept and not label:
+            raise InputError(f"{path}, line {line}: no label for {concept!r}")
         if concept and given.setdefault(same_text(label), concept) != concept:
             raise InputError(f"{path}, line {line}: {label!r} already has another concept")
     return given

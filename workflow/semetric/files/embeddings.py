@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
+from string import digits
 
 import h5py
 import numpy as np
@@ -76,10 +77,19 @@ def _from_csv(path: str) -> tuple[list[str], np.ndarray]:
     # Row numbers and labels beside the vectors must not become dimensions.
     other = ("", "id", "path", "label", "labels", "split", "group")
     columns = [n for n, name in enumerate(sheet.header) if name not in other]
+    # Numbered columns count by their number, since some tools sort d10 before d2.
+    names = [sheet.header[column] for column in columns]
+    stems = {name.rstrip(digits) for name in names}
+    if len(stems) == 1 and stems.isdisjoint(names):
+        columns.sort(key=lambda column: int(sheet.header[column].removeprefix(*stems)))
     vectors = np.empty((len(sheet.rows), len(columns)))
     for vector, line, row in zip(vectors, sheet.lines, sheet.rows, strict=True):
-        try:
-            vector[:] = [float(row[column] or "nan") for column in columns]
-        except ValueError as error:
-            raise InputError(f"{path}, line {line}: {error}. Write numbers like 0.25") from None
+        for dimension, column in enumerate(columns):
+            try:
+                vector[dimension] = float(row[column] or "nan")
+            except ValueError:
+                raise InputError(
+                    f"{path}, line {line}, column {sheet.header[column]!r}: {row[column]!r} is no "
+                    "number. Write numbers like 0.25, and remove columns that are no dimension"
+                ) from None
     return sheet.column(key), vectors

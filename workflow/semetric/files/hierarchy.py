@@ -1,10 +1,10 @@
 """A user's own taxonomy file: child,parent pairs, or one column per rank."""
 
 from collections.abc import Sequence
-from itertools import groupby
+from itertools import groupby, permutations
 
-from semetric.errors import InputError
-from semetric.files.spreadsheets import Sheet, read_sheet, same_text
+from semetric.errors import InputError, named
+from semetric.files.spreadsheets import Sheet, look_alikes, read_sheet, same_text
 from semetric.taxonomy.graph import Taxonomy
 
 Pairs = list[tuple[str, str | None]]
@@ -28,9 +28,20 @@ def read_taxonomy(path: str, labels: Sequence[str], counts: Sequence[int]) -> Ta
         )
         pairs = _from_ranks(sheet, set(map(same_text, labels)))
     try:
-        return Taxonomy.from_pairs(pairs, [same_text(label) for label in labels], counts)
+        classes = [same_text(label) for label in labels]
+        taxonomy = Taxonomy.from_pairs(pairs, classes, counts)
+        _refuse_misspellings(pairs, set(classes), set(taxonomy.nodes))
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
+    return taxonomy
+
+
+def _refuse_misspellings(pairs: Pairs, classes: set[str], used: set[str]) -> None:
+    """Vessel beside vessel would split a family in two. A genus above its namesake is fine."""
+    edges = set(pairs)
+    for spellings in look_alikes({name for pair in pairs for name in pair if name} - classes):
+        if used & {*spellings} and not edges & {*permutations(spellings, 2)}:
+            raise InputError(f"{named(spellings)} look alike: spell them the same, or rename one")
 
 
 def _from_ranks(sheet: Sheet, labels: set[str]) -> Pairs:

@@ -3,6 +3,7 @@
 import csv
 import io
 import unicodedata
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -94,6 +95,15 @@ def _refuse_open_quote(
 def same_text(text: str) -> str:
     """A key under which accents match however they are encoded (macOS decomposes file names)."""
     return unicodedata.normalize("NFC", text)
+
+
+def look_alikes(names: Iterable[str]) -> list[list[str]]:
+    """Sets of names that differ only in case, width, spacing or a final period."""
+    alike = defaultdict(list)
+    for name in sorted(set(names)):
+        plain = unicodedata.normalize("NFKC", name).casefold().replace("_", " ").rstrip(".")
+        alike[" ".join(plain.split())].append(name)
+    return [spellings for spellings in alike.values() if len(spellings) > 1]
 
 
 def as_text(cell: Any) -> Any:
