@@ -100,7 +100,7 @@ def test_backing_off_meets_its_target_on_new_images(rng, target):
 
 def test_hierarchical_scores_worked_out_by_hand():
     truth, ranking = np.array([0, 0, 0, 2]), np.array([[0, 1], [1, 0], [3, 2], [2, 3]])
-    scores = classification_scores(truth, ranking, TAXONOMY)
+    scores = classification_scores(truth, ranking, ranking, TAXONOMY)
     assert scores["accuracy"] == 50
     assert scores["hierarchical_cost"] == pytest.approx((1 / 3 + 1) / 4)
     assert scores["mistake_severity"] == pytest.approx((1 / 3 + 1) / 2)
@@ -112,7 +112,9 @@ def test_flat_scores_equal_scikit_learns(rng):
     names = list("abcdefgh")
     truth, values = rng.integers(0, 8, 200), rng.random((200, 8))
     flat = Taxonomy.from_pairs([(name, None) for name in names], names)
-    scores = classification_scores(truth, np.argsort(-values), flat)
+    likeliest = np.argsort(-values)
+    ranking = np.column_stack([likeliest[:, 0], likeliest[:, :0:-1]])
+    scores = classification_scores(truth, ranking, likeliest, flat)
     assert scores["top5_accuracy"] == pytest.approx(100 * top_k_accuracy_score(truth, values, k=5))
     assert scores["macro_accuracy"] == pytest.approx(
         100 * balanced_accuracy_score(truth, values.argmax(1))

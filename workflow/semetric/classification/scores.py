@@ -8,9 +8,12 @@ TOP = 5
 
 
 def classification_scores(
-    truth: np.ndarray, ranking: np.ndarray, taxonomy: Taxonomy
+    truth: np.ndarray, ranking: np.ndarray, likeliest: np.ndarray, taxonomy: Taxonomy
 ) -> dict[str, float]:
-    """Scores of `ranking` (rows × classes, best first). Accuracies are in percent."""
+    """Scores of `ranking` (rows × classes, best first). Accuracies are in percent.
+
+    Top-5 accuracy asks for the five `likeliest`, where a ranking by cost favours close relatives.
+    """
     top = ranking[:, :TOP]
     right = top[:, 0] == truth
     costs = 1 - taxonomy.similarity("lcs")[truth, top[:, 0]]
@@ -23,7 +26,7 @@ def classification_scores(
         "hierarchical_cost": costs.mean(),
         "mistake_severity": costs[~right].mean() if not right.all() else 0,
         "macro_accuracy": 100 * np.mean(np.bincount(truth, right)[sizes > 0] / sizes[sizes > 0]),
-        "top5_accuracy": 100 * (top == truth[:, None]).any(axis=1).mean(),
+        "top5_accuracy": 100 * (likeliest[:, :TOP] == truth[:, None]).any(axis=1).mean(),
         "ancestor_height": heights[:, 0].mean(),
         "ancestor_height_top5": heights.mean(),
     }

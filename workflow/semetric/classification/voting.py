@@ -19,7 +19,8 @@ ERROR_WEIGHT = {"least-cost": 1e-3, "balanced": 0.25}
 class Votes:
     neighbours: np.ndarray
     probabilities: np.ndarray
-    ranking: np.ndarray  # classes, best first
+    ranking: np.ndarray  # classes, the best answer first
+    likeliest: np.ndarray  # classes by probability alone, whatever a mistake would cost
 
 
 @dataclass
@@ -59,10 +60,12 @@ class Voter:
     def _decide(self, Z: np.ndarray, neighbours: np.ndarray, evidence: np.ndarray) -> Votes:
         sharpness = np.ones(len(evidence)) if self.sharpness is None else self.sharpness
         probabilities = softmax(np.tensordot(sharpness, evidence, 1))
-        risk = -probabilities
+        farness = -self._closeness(Z)
+        ranking = likeliest = np.lexsort((farness, -probabilities))
         if self.decision in ERROR_WEIGHT:
-            risk = probabilities @ self.cost + ERROR_WEIGHT[self.decision] * risk
-        return Votes(neighbours, probabilities, np.lexsort((-self._closeness(Z), risk)))
+            risk = probabilities @ self.cost - ERROR_WEIGHT[self.decision] * probabilities
+            ranking = np.lexsort((farness, risk))
+        return Votes(neighbours, probabilities, ranking, likeliest)
 
 
 def cost_of(similarity: np.ndarray | None, classes: int) -> np.ndarray:

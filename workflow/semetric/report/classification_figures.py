@@ -127,8 +127,9 @@ def backing_off(
 ) -> Figure:
     figure = Figure((7.5, 3.8))
     axes = figure.subplots()
-    for name, curve in curves.items():
-        (line,) = axes.plot(100 * curve[:, 0], curve[:, 1], label=name)
+    for number, (name, curve) in enumerate(curves.items()):
+        dashes = "--" if number >= 10 else "-"  # the colours repeat from here
+        (line,) = axes.plot(100 * curve[:, 0], curve[:, 1], dashes, label=name)
         axes.plot(*chosen[name], "o", color=line.get_color())
     axes.axvline(target, color=OTHER, linestyle=":")
     axes.set(xlabel="test accuracy (%)", ylabel="specificity", ylim=(0, None))

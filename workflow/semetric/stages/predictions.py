@@ -29,7 +29,7 @@ def run(job: Job) -> None:
     votes, truth = voter(metric["test"]), data.classes[data.test]
     ranking = data.trained[votes.ranking[:, :TOP]]
     confidence = votes.probabilities[np.arange(len(truth)), votes.ranking[:, 0]]
-    scores = classification_scores(truth, ranking, taxonomy)
+    scores = classification_scores(truth, ranking, data.trained[votes.likeliest], taxonomy)
     scores["calibration_error"] = calibration_error(confidence, ranking[:, 0] == truth)
 
     backoff, validation_truth = Backoff(taxonomy, data.trained), data.trained[data.y[rows]]
