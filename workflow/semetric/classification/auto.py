@@ -6,7 +6,7 @@ import numpy as np
 
 from semetric.classification import kernel, linear
 from semetric.classification.space import Problem, Space
-from semetric.classification.voting import ERROR_WEIGHT, calibrate, cost_of
+from semetric.classification.voting import ERROR_WEIGHT, calibrate, cost_of, unseen_neighbours
 from semetric.learners.pca import fit_pca
 from semetric.learners.projection import Projection
 
@@ -23,9 +23,10 @@ def auto(problem: Problem) -> Space:
 
     def judged(name: str, space: Space) -> tuple[Space, np.ndarray]:
         """The space with its best k noted, and its loss on each held-out row."""
-        trials = []
-        for k in [k for k in NEIGHBOUR_COUNTS if k < len(y)] or [1]:
-            _, rows, votes = calibrate(space, y, problem.groups, cost, k, "balanced")
+        counts, trials = [k for k in NEIGHBOUR_COUNTS if k < len(y)] or [1], []
+        found = unseen_neighbours(space, problem.groups, max(counts))
+        for k in counts:
+            _, rows, votes = calibrate(space, y, problem.groups, cost, k, "balanced", found)
             surprise = -np.log(votes.probabilities[np.arange(len(rows)), y[rows]] + 1e-12).sum()
             losses = loss[y[rows], votes.ranking[:, 0]][problem.held_out[rows]]
             trials.append((surprise, k, losses))

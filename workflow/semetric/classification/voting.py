@@ -74,14 +74,28 @@ def cost_of(similarity: np.ndarray | None, classes: int) -> np.ndarray:
     return errors if similarity is None else errors * (1 - similarity / similarity.max())
 
 
+def unseen_neighbours(space: Space, groups: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
+    """Neighbours and distances of the rows that the fit did not see, outside their own group."""
+    return nearest(space.trial[space.unseen], space.trial, k, (groups[space.unseen], groups))
+
+
 def calibrate(
-    space: Space, y: np.ndarray, groups: np.ndarray, cost: np.ndarray, k: int, decision: str
+    space: Space,
+    y: np.ndarray,
+    groups: np.ndarray,
+    cost: np.ndarray,
+    k: int,
+    decision: str,
+    found: tuple[np.ndarray, np.ndarray] | None = None,
 ) -> tuple[Voter, np.ndarray, Votes]:
-    """A calibrated voter, with the training rows that it was validated on and its votes there."""
+    """A calibrated voter, with the training rows that it was validated on and its votes there.
+
+    `found` saves the search: `unseen_neighbours` at this k or a larger one.
+    """
     rows = np.flatnonzero(space.unseen)
     trial = Voter(space.trial, y, space.trial_prototypes, cost, k, decision)
     Z = space.trial[rows]
-    neighbours, distances = nearest(Z, space.trial, k, (groups[rows], groups))
+    neighbours, distances = (part[:, :k] for part in found or unseen_neighbours(space, groups, k))
     evidence = trial._evidence(Z, neighbours, distances)
     if len(rows):
         most = min(MOST_CALIBRATION_ROWS, MOST_CALIBRATION_SCORES // len(cost))
