@@ -4,8 +4,8 @@ rule network:
         paths.network,
     log:
         paths.log(paths.network),
-    localrule: True
     priority: 8
+    localrule: True
     conda:
         "../../envs/deep.yaml"
     threads: 1

@@ -40,6 +40,7 @@ rule listing:
 
 rule inspection:
     """Open one shard's images. It reruns when its own files change, and no others."""
+
     # Not the listing: while even an ancient() input is due, Snakemake overlooks changed params.
     input:
         plan.unpacked,
