@@ -46,9 +46,8 @@ def recall_by_frequency(methods: Mapping[str, dict[str, Any]]) -> Figure:
         *(f"{a} to {b - 1}" for a, b in pairwise(edges)),
         f"{edges[-1]}+",
     ]
-    axes.set_xticks(
-        range(len(used)), [f"{spans[b]}\n({n} labels)" for b, n in zip(used, sizes, strict=True)]
-    )
-    axes.set(xlabel="training images per label", ylabel="mean test recall (%)")
+    ticks = [f"{spans[b]}\n({n})" for b, n in zip(used, sizes, strict=True)]
+    axes.set_xticks(range(len(used)), ticks)
+    axes.set(xlabel="training images per label (number of labels)", ylabel="mean test recall (%)")
     figure.legend(loc="outside right center")
     return figure
