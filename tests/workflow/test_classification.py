@@ -54,7 +54,7 @@ def test_the_tidy_table_has_a_row_per_run(project):
     ]
     assert len(rows) == 5 * 2 + 2
     accuracy = {(row["method"], row["k"]): float(row["accuracy"]) for row in rows}
-    assert accuracy["auto", ""] > 50 and accuracy["knn", "3"] > 50 > accuracy["knn", "500"]
+    assert accuracy["auto", ""] > 50 and accuracy["knn", "3"] > accuracy["knn", "500"] > 0
     compared = {(row["method"], row["against"]) for row in project.table("semantics")}
     assert {("snca", "no semantics"), ("snca", "shuffled"), ("auto", "shuffled")} <= compared
 

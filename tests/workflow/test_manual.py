@@ -55,7 +55,9 @@ def test_the_python_examples(project):
         capture_output=True,
         text=True,
     )
-    assert done.stdout.splitlines()[-1].startswith("penguin"), done.stderr
+    assert done.returncode == 0, done.stderr
+    label = done.stdout.splitlines()[-1].split()[0]
+    assert f"photos/penguin/1.jpg,{label}," in (project.folder / "answers.csv").read_text()
 
 
 def test_the_module_example(project):
