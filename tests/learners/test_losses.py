@@ -2,12 +2,14 @@ import tracemalloc
 
 import numpy as np
 import pytest
+from scipy.special import logsumexp, softmax
 from threadpoolctl import threadpool_limits
 
 import naive
 from semetric.learners import scatter
 from semetric.learners.lmnn import LmnnLoss
 from semetric.learners.nca import NcaLoss, graded
+from semetric.learners.softmax import contrast
 
 
 @pytest.fixture(params=range(3))
@@ -28,6 +30,18 @@ def test_snca_equals_equations_5_to_7(case):
         loss, found = NcaLoss(X.astype(dtype), y, s)(A)
         assert -loss == pytest.approx(objective, rel=tolerance)
         np.testing.assert_allclose(-found, gradient, atol=tolerance * np.abs(gradient).max())
+
+
+@pytest.mark.parametrize("spread", [0.1, 5, 300])
+def test_the_compiled_softmax_equals_scipys_on_long_rows(spread, rng):
+    logits, offsets = (spread * rng.normal(size=s).astype(np.float32) for s in ((20, 203), 203))
+    every = logits.astype(float) + offsets
+    expected, own = softmax(every, axis=1), every[:, 60:140]
+    expected[:, 60:140] -= softmax(own, axis=1)
+    factors = np.empty(20, np.float32)
+    likelihood = contrast(logits, offsets, 60, 140, factors)
+    assert likelihood == pytest.approx(np.sum(logsumexp(own, 1) - logsumexp(every, 1)), rel=1e-5)
+    np.testing.assert_allclose(logits * factors[:, None], expected, atol=1e-6 * max(spread, 1))
 
 
 def test_lmnn_equals_its_definition(case):

@@ -6,8 +6,9 @@ import numpy as np
 
 from semetric.blocks import own_threads
 from semetric.learners.scatter import class_runs, weighted_scatter
+from semetric.learners.softmax import contrast
 
-LOWEST_LOGIT = -50.0  # lower ones add nothing, and would make slow denormal numbers
+NEVER = -1e30  # a row's logit with itself. Compiled code assumes finite numbers
 GRADING_POWER = 3
 
 
@@ -33,20 +34,14 @@ class NcaLoss:
     ) -> tuple[float, np.ndarray]:
         # A row's own norm shifts all its logits alike, so it is left out.
         np.matmul(2 * columns[:, rows].T, columns, out=logits)
-        np.fill_diagonal(logits[:, rows], -np.inf)
+        np.fill_diagonal(logits[:, rows], NEVER)
         likelihood, factors = 0.0, np.zeros(len(logits), logits.dtype)
         for label, run, members in class_runs(self.y, rows):
-            part = logits[run]
             if members.stop - members.start == 1:
-                part[:] = 0  # alone in its class: no term of its own
+                logits[run] = 0  # alone in its class: no term of its own
                 continue
-            part += self.log_weights[label][self.y] - norms
-            own = part[:, members].copy()
-            own_peak, own_sum = _exponentiate(own)
-            peak, total = _exponentiate(part)
-            likelihood += (own_peak - peak + np.log(own_sum / total)).sum(dtype=float)
-            part[:, members] -= own * (total / own_sum)[:, None]
-            factors[run] = 1 / total
+            offsets = self.log_weights[label][self.y] - norms
+            likelihood += contrast(logits[run], offsets, members.start, members.stop, factors[run])
         return likelihood, factors
 
 
@@ -59,12 +54,3 @@ def graded(similarity: np.ndarray) -> np.ndarray:
         return np.ones_like(weights)
     # Even synonyms must be told apart, so no weight drops to zero.
     return np.where(impostors, np.maximum(weights / weights[impostors].mean(), 0.02), 1)
-
-
-def _exponentiate(logits: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Replace each row by exp(row − its peak); return the peaks and the sums."""
-    peak = logits.max(axis=1)
-    logits -= peak[:, None]
-    np.maximum(logits, np.full(logits.shape[1], LOWEST_LOGIT, logits.dtype), out=logits)
-    np.exp(logits, out=logits)
-    return peak, logits @ np.ones(logits.shape[1], logits.dtype)
