@@ -59,7 +59,7 @@ def test_a_killed_run_resumes(undisturbed, tmp_path, seed):
 
 
 @pytest.mark.soak
-@pytest.mark.parametrize("kilobytes", [300, 700, 1100])
+@pytest.mark.parametrize("kilobytes", [300, 500, 700])
 def test_a_run_resumes_after_a_full_disk(undisturbed, tmp_path, kilobytes):
     """Results and Snakemake's own records share a small tmpfs, which takes root to mount."""
     mount = ["mount", "-t", "tmpfs", "-o", f"size={kilobytes}k", "tmpfs", tmp_path]
