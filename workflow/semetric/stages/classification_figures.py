@@ -47,16 +47,22 @@ def _figures(job: Job) -> Iterator[tuple[str, Figure]]:
     yield "confusion", draw.matrix(confusion, classes, title, ("true class", "predicted class"))
 
     compared = {s[0].name: s for s in compared_on_concepts(results, section, job["dataset"])}
+    setting = next(iter(compared.values()))[0].setting
+
+    def titled(figure: Figure) -> Figure:
+        figure.suptitle(f"{figure.get_suptitle()}\nOn {setting}".strip())
+        return figure
+
     shares = {name: taken_for(results, s, len(labels)) for name, s in compared.items()}
     hardest = int(np.argmin(np.where(confusion.any(axis=1), confusion.diagonal(), np.inf)))
     focus = [labels.index(label) for label in job["focus"] if label in labels] or [hardest]
     for number, own in enumerate(focus, 1):
         rows = {name: share[own] for name, share in shares.items()}
-        yield f"concept-{number}", draw.concept_chart(own, rows, lcs, classes)
+        yield f"concept-{number}", titled(draw.concept_chart(own, rows, lcs, classes))
 
     notes = {name: results[s[0]]["notes"] for name, s in compared.items()}
     if descents := {name: note for name, note in notes.items() if "objective_trace" in note}:
-        yield "convergence", draw.convergence(descents)
+        yield "convergence", titled(draw.convergence(descents))
 
     curves = {
         n: np.mean([results[r]["backoff_curve"] for r in s], axis=0) for n, s in compared.items()
@@ -65,7 +71,7 @@ def _figures(job: Job) -> Iterator[tuple[str, Figure]]:
     points = {
         n: tuple(mean_score(results, s, score) for score in scores) for n, s in compared.items()
     }
-    yield "backing-off", draw.backing_off(curves, points, section["backoff"])
+    yield "backing-off", titled(draw.backing_off(curves, points, section["backoff"]))
 
     truth, own_seed = results[chosen]["truth"], job.for_seed(chosen.seed)
     if len(truth) >= 5:
