@@ -10,7 +10,7 @@ dependencies:
   - numba=0.68.0
   - numpy=2.4.6
   - pillow=12.3.0
-  - py-opencv=5.0.0=headless*
+  - py-opencv=5.0.0
   - scikit-learn=1.9.1
   - scipy=1.17.1
   - threadpoolctl=3.7.0
