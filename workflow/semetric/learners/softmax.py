@@ -7,7 +7,7 @@ import numpy as np
 
 LOWEST_LOGIT = np.float32(-50)  # lower ones add nothing, and would make slow denormal numbers
 LANES = 64
-LOG2_E, LN_2, HALF = np.float32([1 / math.log(2), math.log(2), 0.5])
+LOG2_E, LN_2, HALF = map(np.float32, [1 / math.log(2), math.log(2), 0.5])
 TAYLOR = tuple(np.float32(1 / math.factorial(power)) for power in range(6, -1, -1))
 
 
@@ -54,7 +54,7 @@ def _exponentiate(row: np.ndarray, offsets: np.ndarray) -> tuple[float, float]:
 
 
 @numba.njit(cache=True, fastmath=True)
-def _exp32(x: float) -> float:
+def _exp32(x: np.float32) -> np.float32:
     """2ᵏ·eʳ for x ≤ 0, to single precision. A call to libm's exp would not be vectorised."""
     k = np.int32(x * LOG2_E - HALF)
     rest, series = x - np.float32(k) * LN_2, np.float32(0)
