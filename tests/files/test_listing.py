@@ -128,10 +128,10 @@ def test_notices_name_the_small_classes_and_odd_labels():
         "k = 9 is above the 4 training images, so all vote",
     ]
     assert tag_notices([["x", "y"], ["x"], [], ["x", "z"]], [False, False, False, True]) == [
-        "1 images without a label",
-        "1 labels with one training image: 'y'",
-        "1 labels missing from the training split: 'z'",
-        "1 labels missing from the test split: 'y'",
+        "1 image without a label",
+        "1 label with one training image: 'y'",
+        "1 label missing from the training split: 'z'",
+        "1 label missing from the test split: 'y'",
     ]
 
 

@@ -53,8 +53,8 @@ def test_odd_labels_run_and_are_counted(project):
     log = (project.folder / "results/logs/tags/annotations/lsdm/seed0.log").read_text()
     for count in (
         "1 images without",
-        "1 labels with one training",
-        "1 labels missing from the training",
+        "1 label with one training",
+        "1 label missing from the training",
         "2 labels missing from the test",
     ):
         assert count in log

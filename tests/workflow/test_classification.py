@@ -120,7 +120,7 @@ def test_predict_names_an_unreadable_image_and_answers_for_the_rest(project):
 
 def test_the_report_shows_users_text_as_text(project):
     text = view(project.folder / "results" / "report.html")
-    assert "leads with" in text[:400] and "1 unreadable images skipped" in text
+    assert "leads with" in text[:400] and "1 unreadable image skipped" in text
     assert all(label in text for label in LABELS)
 
 

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
-from semetric.errors import named
+from semetric.errors import counted, named
 from semetric.files.listing import Item
 from semetric.files.spreadsheets import look_alikes
 
@@ -58,14 +58,14 @@ def tag_notices(tags: Sequence[Sequence[str]], is_test: Sequence[bool]) -> list[
     for words, in_test in zip(tags, is_test, strict=True):
         (test if in_test else training).update(words)
     untagged = sum(not words for words in tags)
-    notices = [f"{untagged} images without a label"] if untagged else []
+    notices = [f"{counted(untagged, 'image')} without a label"] if untagged else []
     for what, words in {
-        "labels with one training image": [word for word, count in training.items() if count == 1],
-        "labels missing from the training split": list(test.keys() - training.keys()),
-        "labels missing from the test split": list(training.keys() - test.keys()),
+        "with one training image": [word for word, count in training.items() if count == 1],
+        "missing from the training split": list(test.keys() - training.keys()),
+        "missing from the test split": list(training.keys() - test.keys()),
     }.items():
         if words:
-            notices.append(f"{len(words)} {what}: {named(sorted(words), 8)}")
+            notices.append(f"{counted(len(words), 'label')} {what}: {named(sorted(words), 8)}")
     return notices + _spelling_notices(training + test)
 
 

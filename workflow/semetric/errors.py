@@ -17,6 +17,10 @@ def listed(heading: str, items: Sequence[str], most: int | None = None) -> str:
     return "\n".join(lines)
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'' if count == 1 else 's'}"
+
+
 def named(names: Sequence[str], most: int = 12) -> str:
     """Quoted names for use inside a sentence."""
     rest = f" and {len(names) - most} more" if len(names) > most else ""

@@ -10,7 +10,7 @@ import numpy as np
 
 from semetric import datasets
 from semetric.blocks import in_threads
-from semetric.errors import InputError, listed, named
+from semetric.errors import InputError, counted, listed, named
 from semetric.files.embeddings import rows_for
 from semetric.files.images import inspect_image
 from semetric.files.listing import Item, list_items
@@ -74,7 +74,8 @@ def _check_dataset(plan: Plan, name: str, findings: Findings) -> None:
         digests = {item.id: digest for item, (digest, _) in zip(items, inspected, strict=True)}
         if unreadable := [problem for _, problem in inspected if problem]:
             report = findings.warnings if settings["skip_unreadable"] else findings.errors
-            report.append(listed(f"{name}: {len(unreadable)} unreadable images:", unreadable))
+            heading = f"{name}: {counted(len(unreadable), 'unreadable image')}:"
+            report.append(listed(heading, unreadable))
         if settings["skip_unreadable"]:
             items = [item for item in items if digests[item.id]]
     sizes = Counter(item.label for item in items if item.label)

@@ -4,7 +4,7 @@ import json
 import re
 from pathlib import Path
 
-from semetric.errors import InputError
+from semetric.errors import InputError, counted
 from semetric.files.artifacts import write_text
 from semetric.files.listing import list_items
 
@@ -60,12 +60,9 @@ def start_project(source: str, output: str, within: str | None, taxonomy: str | 
         else:
             resolution = resolve(labels, keys)
             write_text(concepts, resolution.draft())
-            count = len(resolution.problems)
-            todo = (
-                f"{count} labels need a concept: fill in its first rows"
-                if count
-                else "all resolved"
-            )
+            todo = "all resolved"
+            if count := len(resolution.problems):
+                todo = f"fill in the concept of {counted(count, 'label')}, in its first rows"
             said.append(f"Wrote {concepts}: {todo}.")
         keys["concepts"] = str(concepts)
 

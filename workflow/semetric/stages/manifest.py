@@ -3,7 +3,7 @@
 import numpy as np
 
 from semetric.datasets import leaks, linked_groups, task_problems
-from semetric.errors import InputError, listed
+from semetric.errors import InputError, counted, listed
 from semetric.files.artifacts import texts
 from semetric.stages.job import Job, log
 from semetric.stages.listing import as_columns, as_items
@@ -19,12 +19,12 @@ def run(job: Job) -> None:
     log.info("\n".join(unreadable))
     if unreadable and not job["skip_unreadable"]:
         raise InputError(
-            listed(f"{len(unreadable)} unreadable images:", unreadable, 30)
+            listed(f"{counted(len(unreadable), 'unreadable image')}:", unreadable, 30)
             + "\nMend them, or set `skip_unreadable: true`. `semetric check` lists them all."
         )
     items = [item for item in as_items(job.read("listing")) if digests.get(item.id) != ""]
     if unreadable:
-        log.warning("skipped %d unreadable images", len(unreadable))
+        log.warning("skipped %s", counted(len(unreadable), "unreadable image"))
         if problems := task_problems(items, job["tasks"]):
             raise InputError(listed("without the unreadable images:", problems))
     if found := leaks(items, digests):
