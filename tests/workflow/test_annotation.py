@@ -52,7 +52,7 @@ def stored_tags(project, method):
 def test_odd_labels_run_and_are_counted(project):
     log = (project.folder / "results/logs/tags/annotations/lsdm/seed0.log").read_text()
     for count in (
-        "1 images without",
+        "1 image without a label",
         "1 label with one training",
         "1 label missing from the training",
         "2 labels missing from the test",

@@ -105,11 +105,9 @@ class _LinearMetric(ClassNamePrefixFeaturesOutMixin, TransformerMixin, _Supervis
         self.components_[: len(fit.components)] = fit.components
         self.objective_trace_ = np.array(fit.trace)
         self.held_out_trace_ = np.array(fit.held_out_trace)
-        self.n_iter_, self.stop_reason_, self.solver_ = (
-            len(fit.trace) - 1,
-            fit.stop_reason,
-            fit.solver,
-        )
+        # As in scikit-learn, finding that the start is already best counts as an iteration.
+        self.n_iter_ = max(1, len(fit.trace) - 1)
+        self.stop_reason_, self.solver_ = fit.stop_reason, fit.solver
         if fit.stop_reason == "max_iter":
             message = f"{type(self).__name__} was still improving at max_iter={self.max_iter}"
             warnings.warn(message, ConvergenceWarning, stacklevel=2)
