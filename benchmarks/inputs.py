@@ -12,8 +12,8 @@ import yaml
 from PIL import Image
 
 from semetric.bundle import ROOT
-from semetric.files.artifacts import read_artifact
-from semetric.files.images import read_image
+from semetric.dataset.images import read_image
+from semetric.storage.hdf5 import read_artifact
 
 sys.path.append(str(ROOT / "tests"))
 from projects import write_lear_file

@@ -10,9 +10,13 @@ from semetric import Taxonomy
 from semetric.classification import linear
 from semetric.classification.backoff import ALWAYS_ROOT, Backoff, caution_for
 from semetric.classification.probe import probe
-from semetric.classification.scores import calibration_error, classification_scores, paired_interval
 from semetric.classification.space import Problem
 from semetric.classification.voting import Voter, calibrate
+from semetric.evaluation.classification import (
+    calibration_error,
+    classification_scores,
+    paired_interval,
+)
 
 LABELS = ["gull", "tern", "cat", "car"]
 PAIRS = [("gull", "bird"), ("tern", "bird"), ("bird", "animal"), ("cat", "animal"), ("car", None)]

@@ -2,11 +2,11 @@ import pytest
 
 from semetric import InputError, registry
 from semetric.bundle import ROOT
-from semetric.files import networks
+from semetric.dataset.shards import in_shard, shard_ids
+from semetric.grid import runs, runs_and_controls
 from semetric.planning import config as configs
 from semetric.planning.config import complete, read_config
-from semetric.planning.grid import runs, runs_and_controls
-from semetric.planning.shards import in_shard, shard_ids
+from semetric.storage import networks
 
 
 def config(**classification):

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from semetric import InputError, Taxonomy
-from semetric.files.hierarchy import read_taxonomy
+from semetric.dataset.hierarchy import read_taxonomy
 from semetric.registry import MEASURES
 
 LABELS, COUNTS = ["cup", "jug", "axe"], [1, 3, 4]

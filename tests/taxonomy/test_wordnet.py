@@ -6,7 +6,7 @@ import pytest
 from nltk.corpus.reader.wordnet import WordNetICCorpusReader
 
 from semetric import InputError, Taxonomy
-from semetric.files.concepts import concepts_or_draft, resolve
+from semetric.dataset.concepts import concepts_or_draft, resolve
 from semetric.taxonomy import wordnet
 
 

@@ -8,7 +8,7 @@ import yaml
 
 from projects import Project, lear_folder, picture, write_csv, write_lear_file
 from semetric.bundle import ROOT
-from semetric.files.artifacts import read_artifact
+from semetric.storage.hdf5 import read_artifact
 from viewer import view
 
 WORDS = ["red", "green", "blue", "yellow", "violet"]

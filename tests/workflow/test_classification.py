@@ -10,8 +10,8 @@ import pytest
 
 from projects import Project, class_folders, write_csv
 from semetric import SNAKEFILE, load_model
-from semetric.files.artifacts import read_artifact
-from semetric.files.images import read_image
+from semetric.dataset.images import read_image
+from semetric.storage.hdf5 import read_artifact
 from viewer import view
 
 LABELS = ["<script>alert(1)", "=SUM(A1)", 'a "b", [c] {d}', "שלום $猫$", "007"]

@@ -8,7 +8,7 @@ import time
 import pytest
 
 from projects import Project, class_folders
-from semetric.files.artifacts import read_artifact, read_header
+from semetric.storage.hdf5 import read_artifact, read_header
 
 GRID = {
     "features": ["color", "gist"],

@@ -11,7 +11,7 @@ import yaml
 
 from projects import Project, class_folders
 from semetric.bundle import ROOT
-from semetric.files.hierarchy import read_taxonomy
+from semetric.dataset.hierarchy import read_taxonomy
 from semetric.planning.config import complete
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]

@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from semetric.descriptors.gist import gist
     from semetric.errors import InputError
     from semetric.estimators import LMNN, AutoClassifier, SemanticEmbedding, SemanticNCA
-    from semetric.model import load_model
+    from semetric.model.stored import load_model
     from semetric.taxonomy.graph import Taxonomy
 
 __version__ = "0.1.0"
@@ -34,7 +34,7 @@ _HOMES = {
     "SemanticNCA": "estimators",
     "Taxonomy": "taxonomy.graph",
     "gist": "descriptors.gist",
-    "load_model": "model",
+    "load_model": "model.stored",
 }
 
 

@@ -8,19 +8,19 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from semetric import datasets
+from semetric import grid
 from semetric.blocks import in_threads
+from semetric.dataset import checks as datasets
+from semetric.dataset.embeddings import rows_for
+from semetric.dataset.images import inspect_image
+from semetric.dataset.listing import Item, list_items
 from semetric.errors import InputError, counted, listed, named
-from semetric.files.embeddings import rows_for
-from semetric.files.images import inspect_image
-from semetric.files.listing import Item, list_items
-from semetric.files.networks import require_deep
-from semetric.planning import grid
 from semetric.planning.config import complete, features_of, read_config
 from semetric.planning.plan import Plan
 from semetric.stages.imported import read_import
 from semetric.stages.split import draw_split
 from semetric.stages.taxonomy import build_taxonomy
+from semetric.storage.networks import require_deep
 
 
 @dataclass

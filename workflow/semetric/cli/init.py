@@ -4,9 +4,9 @@ import json
 import re
 from pathlib import Path
 
+from semetric.dataset.listing import list_items
 from semetric.errors import InputError, counted
-from semetric.files.artifacts import write_text
-from semetric.files.listing import list_items
+from semetric.storage.whole import write_text
 
 SECTIONS = {
     "classification": """
@@ -49,7 +49,7 @@ def start_project(source: str, output: str, within: str | None, taxonomy: str | 
     if taxonomy:
         keys["taxonomy"] = taxonomy
     elif labels:
-        from semetric.files.concepts import resolve
+        from semetric.dataset.concepts import resolve
 
         keys |= {"within": within} if within else {}
         concepts = Path(output).with_name("concepts.csv")

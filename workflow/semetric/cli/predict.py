@@ -9,12 +9,12 @@ from typing import Any
 
 import numpy as np
 
+from semetric.dataset.embeddings import read_embeddings, rows_for
+from semetric.dataset.images import read_image
+from semetric.dataset.listing import image_files, image_id
+from semetric.dataset.spreadsheets import write_rows
 from semetric.errors import ERROR_MARK, InputError, listed
-from semetric.files.embeddings import read_embeddings, rows_for
-from semetric.files.images import read_image
-from semetric.files.listing import image_files, image_id
-from semetric.files.spreadsheets import write_rows
-from semetric.model import Model, Prediction, load_model
+from semetric.model.stored import Model, Prediction, load_model
 
 
 def predict_files(

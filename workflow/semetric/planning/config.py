@@ -12,9 +12,9 @@ import yaml
 
 from semetric import registry
 from semetric.bundle import ROOT
+from semetric.dataset.archives import is_address
+from semetric.dataset.spreadsheets import read_text
 from semetric.errors import InputError, listed
-from semetric.files.archives import is_address
-from semetric.files.spreadsheets import read_text
 
 Config = dict[str, Any]
 

@@ -6,15 +6,15 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from semetric import registry
+from semetric import grid, registry
 from semetric.bundle import PACKAGE, ROOT
+from semetric.dataset import lear
+from semetric.dataset.listing import Item
+from semetric.dataset.shards import shard_ids
 from semetric.errors import InputError
-from semetric.files import lear
-from semetric.files.listing import Item
-from semetric.planning import fingerprints, grid
+from semetric.planning import fingerprints
 from semetric.planning.config import SOURCES, Config, descriptor, features_of, tasks
 from semetric.planning.layout import Layout
-from semetric.planning.shards import shard_ids
 from semetric.stages.listing import usable_items
 
 Wildcards = Any
@@ -271,7 +271,7 @@ class Plan:
             name: {key: settings[key] for key in ("note", "published") if key in settings}
             for name, settings in self.config["datasets"].items()
         }
-        files = sorted([*ROOT.glob("data/published/*.csv"), *PACKAGE.glob("report/templates/*")])
+        files = sorted([*ROOT.glob("data/published/*.csv"), *PACKAGE.glob("pages/templates/*")])
         return sections | {"remarks": remarks, "files": fingerprints.of_content(files)}
 
 

@@ -9,9 +9,9 @@ from typing import Any
 
 from semetric.bundle import PACKAGE
 from semetric.errors import ERROR_MARK, InputError
-from semetric.files.networks import require_deep
 from semetric.planning.config import Config, bundled_config, complete, read_config
 from semetric.planning.plan import Plan
+from semetric.storage.networks import require_deep
 
 # Paths come from the environment, so that moving the installation reruns nothing.
 COMMAND = (

@@ -1,9 +1,9 @@
 """Draw a dataset's annotation figures, for the first seed."""
 
-from semetric.files.artifacts import replacing_folder
-from semetric.report.annotation_figures import neighbourhood_sizes, recall_by_frequency
-from semetric.report.canvas import save
+from semetric.pages.annotation_figures import neighbourhood_sizes, recall_by_frequency
+from semetric.pages.canvas import save
 from semetric.stages.job import Job
+from semetric.storage.whole import replacing_folder
 
 
 def run(job: Job) -> None:

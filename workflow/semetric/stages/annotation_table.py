@@ -1,7 +1,7 @@
 """Write a row per annotation run and protocol, and the paper's Table 2."""
 
-from semetric.report.annotation_tables import PROTOCOLS, records, score_table
-from semetric.report.tables import write_tables
+from semetric.pages.annotation_tables import PROTOCOLS, records, score_table
+from semetric.pages.tables import write_tables
 from semetric.stages.job import Job
 
 

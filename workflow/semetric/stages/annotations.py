@@ -7,11 +7,11 @@ import numpy as np
 from semetric.annotation.annotator import Annotator
 from semetric.annotation.protocols import batch_scores
 from semetric.annotation.scores import annotation_scores, as_mask, top_tags
-from semetric.datasets import tag_notices
-from semetric.files.artifacts import texts
+from semetric.dataset.checks import tag_notices
 from semetric.registry import load
 from semetric.stages.job import Job, log
 from semetric.stages.tagged import Tagged, indicators, words_in
+from semetric.storage.hdf5 import texts
 
 EXAMPLES = 6
 EXAMPLE_NEIGHBOURS = 4

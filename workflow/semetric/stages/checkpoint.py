@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from semetric.files.artifacts import read_artifact, read_header, write_artifact
+from semetric.storage.hdf5 import read_artifact, read_header, write_artifact
 
 SECONDS_BETWEEN_SAVES = 30
 

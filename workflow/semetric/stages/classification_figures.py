@@ -6,17 +6,17 @@ import numpy as np
 from matplotlib.figure import Figure
 from sklearn.manifold import TSNE
 
-from semetric.files.artifacts import replacing_folder
-from semetric.planning.grid import Run
-from semetric.report import classification_figures as draw
-from semetric.report.canvas import save
-from semetric.report.classification_tables import (
+from semetric.grid import Run
+from semetric.pages import classification_figures as draw
+from semetric.pages.canvas import save
+from semetric.pages.classification_tables import (
     by_run,
     compared_on_concepts,
     mean_score,
     taken_for,
 )
 from semetric.stages.job import Job
+from semetric.storage.whole import replacing_folder
 from semetric.taxonomy.graph import Taxonomy
 
 MOST_POINTS = 600

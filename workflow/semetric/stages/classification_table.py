@@ -1,7 +1,7 @@
 """Write a row per classification run, and the paper's Tables 2 and 3."""
 
-from semetric.report.classification_tables import by_run, detail_table, records, score_table
-from semetric.report.tables import write_tables
+from semetric.pages.classification_tables import by_run, detail_table, records, score_table
+from semetric.pages.tables import write_tables
 from semetric.stages.job import Job
 
 

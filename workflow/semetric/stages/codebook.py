@@ -3,9 +3,9 @@
 import numpy as np
 
 from semetric.blocks import with_progress
+from semetric.dataset.images import read_image
 from semetric.descriptors.codebook import fit_codebook
 from semetric.descriptors.describer import patches_of
-from semetric.files.images import read_image
 from semetric.stages.job import Job
 
 MOST_IMAGES = 1_000

@@ -1,8 +1,8 @@
 """Write the paper's Table 4 for every class of a dataset."""
 
-from semetric.files.artifacts import write_text
-from semetric.report.classification_tables import by_run, concept_tables
+from semetric.pages.classification_tables import by_run, concept_tables
 from semetric.stages.job import Job
+from semetric.storage.whole import write_text
 from semetric.taxonomy.graph import Taxonomy
 
 

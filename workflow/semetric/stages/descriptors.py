@@ -1,8 +1,8 @@
 """Describe the readable images of one shard."""
 
 from semetric.blocks import with_progress
+from semetric.dataset.images import read_image
 from semetric.descriptors.describer import Describer
-from semetric.files.images import read_image
 from semetric.stages.job import Job
 
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from semetric.files.artifacts import read_artifact
 from semetric.stages.job import Job
+from semetric.storage.hdf5 import read_artifact
 
 
 def run(job: Job) -> None:

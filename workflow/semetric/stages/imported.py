@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from semetric.files.embeddings import read_embeddings, rows_for
-from semetric.files.lear import lear_feature
+from semetric.dataset.embeddings import read_embeddings, rows_for
+from semetric.dataset.lear import lear_feature
 from semetric.stages.job import Job
 
 

@@ -1,11 +1,11 @@
 """Open every image of a shard, to find the unreadable and the identical ones."""
 
 from semetric.blocks import with_progress
-from semetric.files.artifacts import texts
-from semetric.files.images import inspect_image
-from semetric.files.listing import list_items
-from semetric.planning.shards import in_shard
+from semetric.dataset.images import inspect_image
+from semetric.dataset.listing import list_items
+from semetric.dataset.shards import in_shard
 from semetric.stages.job import Job
+from semetric.storage.hdf5 import texts
 
 
 def run(job: Job) -> None:

@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 
 from semetric.errors import ERROR_MARK, InputError
-from semetric.files.artifacts import read_artifact, read_header, write_artifact
+from semetric.storage.hdf5 import read_artifact, read_header, write_artifact
 
 log = logging.getLogger("semetric")
 

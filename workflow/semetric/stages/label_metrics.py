@@ -4,9 +4,9 @@ import numpy as np
 
 from semetric.annotation.label_metric import fit_label_metric
 from semetric.blocks import in_threads, with_progress
-from semetric.files.artifacts import texts
 from semetric.stages.job import Job
 from semetric.stages.tagged import Tagged
+from semetric.storage.hdf5 import texts
 
 
 def run(job: Job) -> None:

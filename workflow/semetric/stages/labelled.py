@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from semetric.planning.grid import SHUFFLED
+from semetric.grid import SHUFFLED
 from semetric.stages.job import Job
 
 

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from typing import Any
 
-from semetric.datasets import task_problems
+from semetric.dataset.checks import task_problems
+from semetric.dataset.listing import Item, list_items
 from semetric.errors import InputError, listed
-from semetric.files.artifacts import texts
-from semetric.files.listing import Item, list_items
 from semetric.stages.job import Job
+from semetric.storage.hdf5 import texts
 
 
 def run(job: Job) -> None:

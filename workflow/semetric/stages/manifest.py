@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from semetric.datasets import leaks, linked_groups, task_problems
+from semetric.dataset.checks import leaks, linked_groups, task_problems
 from semetric.errors import InputError, counted, listed
-from semetric.files.artifacts import texts
 from semetric.stages.job import Job, log
 from semetric.stages.listing import as_columns, as_items
+from semetric.storage.hdf5 import texts
 
 
 def run(job: Job) -> None:

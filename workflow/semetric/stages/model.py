@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from semetric.files.artifacts import texts
-from semetric.planning.grid import Run
+from semetric.grid import Run
 from semetric.registry import METHODS
 from semetric.stages.job import Job, log
 from semetric.stages.labelled import Labelled
 from semetric.stages.tagged import Tagged
+from semetric.storage.hdf5 import texts
 
 
 def run(job: Job) -> None:

@@ -1,7 +1,7 @@
 """Fetch a pretrained model once, for all shards."""
 
-from semetric.files.networks import fetch_network
 from semetric.stages.job import Job
+from semetric.storage.networks import fetch_network
 
 
 def run(job: Job) -> None:

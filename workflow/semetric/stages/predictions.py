@@ -3,10 +3,10 @@
 import numpy as np
 
 from semetric.classification.backoff import Backoff, caution_for
-from semetric.classification.scores import TOP, calibration_error, classification_scores
 from semetric.classification.space import Space
 from semetric.classification.voting import calibrate, cost_of
-from semetric.planning.grid import NO_MEASURE, OWN_K
+from semetric.evaluation.classification import TOP, calibration_error, classification_scores
+from semetric.grid import NO_MEASURE, OWN_K
 from semetric.registry import METHODS
 from semetric.stages.job import Job
 from semetric.stages.labelled import Labelled

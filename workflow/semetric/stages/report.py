@@ -8,14 +8,14 @@ import jinja2
 
 from semetric import __version__
 from semetric.bundle import PACKAGE
-from semetric.datasets import class_notices, tag_notices
-from semetric.files.artifacts import write_text
-from semetric.report.annotation_page import annotation_page
-from semetric.report.classification_page import classification_page
-from semetric.report.classification_tables import by_run
-from semetric.report.pictures import figures_in, thumbnail
+from semetric.dataset.checks import class_notices, tag_notices
+from semetric.pages.annotation_page import annotation_page
+from semetric.pages.classification_page import classification_page
+from semetric.pages.classification_tables import by_run
+from semetric.pages.pictures import figures_in, thumbnail
 from semetric.stages.job import Job, log
 from semetric.stages.listing import as_items
+from semetric.storage.whole import write_text
 
 
 def run(job: Job) -> None:
@@ -25,7 +25,7 @@ def run(job: Job) -> None:
         if task in job.parameters
         for dataset in job[task]["datasets"]
     ]
-    loader = jinja2.FileSystemLoader(PACKAGE / "report" / "templates")
+    loader = jinja2.FileSystemLoader(PACKAGE / "pages" / "templates")
     environment = jinja2.Environment(loader=loader, autoescape=True, trim_blocks=True)
     environment.filters["thumbnail"] = cache(thumbnail)
     html = environment.get_template("report.html").render(pages=pages, version=__version__)

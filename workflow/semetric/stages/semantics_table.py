@@ -1,7 +1,7 @@
 """Write the paired comparisons that show whether the taxonomy helped."""
 
-from semetric.report.classification_tables import by_run, semantics, semantics_table
-from semetric.report.tables import write_tables
+from semetric.pages.classification_tables import by_run, semantics, semantics_table
+from semetric.pages.tables import write_tables
 from semetric.stages.job import Job
 
 

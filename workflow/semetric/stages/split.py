@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from semetric.dataset.listing import Item
+from semetric.dataset.shards import stable_hash
 from semetric.errors import InputError
-from semetric.files.listing import Item
-from semetric.planning.shards import stable_hash
 from semetric.splits import VALIDATION_FRACTION, hold_out
 from semetric.stages.job import Job, log
 from semetric.stages.listing import as_items

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from semetric.files.hierarchy import read_taxonomy
+from semetric.dataset.hierarchy import read_taxonomy
 from semetric.stages.job import Job
 from semetric.taxonomy.graph import Taxonomy
 
@@ -23,7 +23,7 @@ def build_taxonomy(labels: list[str], counts: Sequence[int], source: dict[str, A
     if "taxonomy" in source:
         return read_taxonomy(source["taxonomy"], labels, counts)
     # nltk takes seconds to import.
-    from semetric.files.concepts import concepts_or_draft
+    from semetric.dataset.concepts import concepts_or_draft
     from semetric.taxonomy.wordnet import taxonomy_of
 
     return taxonomy_of(concepts_or_draft(labels, source, source["draft"]), source.get("ic"))

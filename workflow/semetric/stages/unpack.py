@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from semetric.files.archives import unpack
+from semetric.dataset.archives import unpack
 from semetric.stages.job import Job
 
 

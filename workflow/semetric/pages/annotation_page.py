@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from semetric.report import annotation_tables as tables
+from semetric.pages import annotation_tables as tables
 
 COMPARED = ("lsdm", "jec")  # the two that the paper's Figure 1 sets side by side
 

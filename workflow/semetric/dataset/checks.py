@@ -3,9 +3,9 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
+from semetric.dataset.listing import Item
+from semetric.dataset.spreadsheets import look_alikes
 from semetric.errors import counted, named
-from semetric.files.listing import Item
-from semetric.files.spreadsheets import look_alikes
 
 FEWEST_TO_ANNOTATE = 10
 

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from itertools import groupby, permutations
 
+from semetric.dataset.spreadsheets import Sheet, look_alikes, read_sheet, same_text
 from semetric.errors import InputError, named
-from semetric.files.spreadsheets import Sheet, look_alikes, read_sheet, same_text
 from semetric.taxonomy.graph import Taxonomy
 
 Pairs = list[tuple[str, str | None]]

@@ -8,9 +8,9 @@ from string import digits
 import h5py
 import numpy as np
 
+from semetric.dataset.listing import image_id
+from semetric.dataset.spreadsheets import read_sheet, read_text
 from semetric.errors import InputError, named
-from semetric.files.listing import image_id
-from semetric.files.spreadsheets import read_sheet, read_text
 
 
 def ids_file(path: str) -> Path:

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
+from semetric.dataset.spreadsheets import read_text
 from semetric.errors import InputError
-from semetric.files.spreadsheets import read_text
 
 PARTS = ("train", "test")
 FEATURE_FILES = {

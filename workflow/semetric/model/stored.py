@@ -11,12 +11,12 @@ import numpy as np
 from semetric import registry
 from semetric.classification.backoff import Backoff, caution_for
 from semetric.classification.voting import Voter
+from semetric.dataset.images import read_image
 from semetric.descriptors.describer import Describer
 from semetric.errors import InputError
-from semetric.files.artifacts import read_artifact
-from semetric.files.images import read_image
-from semetric.files.networks import fetch_network, require_deep
 from semetric.learners.projection import Projection
+from semetric.storage.hdf5 import read_artifact
+from semetric.storage.networks import fetch_network, require_deep
 from semetric.taxonomy.graph import Taxonomy
 
 BATCH = 64

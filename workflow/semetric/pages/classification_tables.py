@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from semetric.classification.scores import paired_interval
-from semetric.planning.grid import OWN_K, Run, controls, runs
-from semetric.report.tables import Table, grouped, published, spread
+from semetric.evaluation.classification import paired_interval
+from semetric.grid import OWN_K, Run, controls, runs
+from semetric.pages.tables import Table, grouped, published, spread
 
 Results = dict[Run, dict[str, Any]]
 

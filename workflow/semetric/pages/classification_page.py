@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 
 from semetric.classification.voting import Voter
-from semetric.planning.grid import Run, runs
-from semetric.report import classification_tables as tables
-from semetric.report.outline import outline
+from semetric.grid import Run, runs
+from semetric.pages import classification_tables as tables
+from semetric.pages.outline import outline
 from semetric.taxonomy.graph import Taxonomy
 
 CARDS = 8

@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
-from semetric.report.canvas import COLOURS, OTHER, short
+from semetric.pages.canvas import COLOURS, OTHER, short
 from semetric.taxonomy.graph import Taxonomy
 
 MOST_NAMED_CLASSES = 100

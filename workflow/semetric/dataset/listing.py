@@ -9,10 +9,10 @@ from typing import Any
 
 from PIL import Image
 
+from semetric.dataset.images import FORMATS
+from semetric.dataset.lear import lear_images
+from semetric.dataset.spreadsheets import read_sheet, same_text
 from semetric.errors import InputError, listed, named
-from semetric.files.images import FORMATS
-from semetric.files.lear import lear_images
-from semetric.files.spreadsheets import read_sheet, same_text
 
 IMAGE_SUFFIXES = {
     *(".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".webp", ".tif", ".tiff", ".bmp", ".gif"),

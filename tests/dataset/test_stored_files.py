@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 
 from semetric import InputError, load_model
-from semetric.files.archives import unpack
-from semetric.files.artifacts import read_artifact, read_header, write_artifact
-from semetric.files.embeddings import read_embeddings, rows_for
+from semetric.dataset.archives import unpack
+from semetric.dataset.embeddings import read_embeddings, rows_for
+from semetric.storage.hdf5 import read_artifact, read_header, write_artifact
 
 IDS, VECTORS = ["b/007", "a/1.0"], np.array([[1, 2], [3, 0.5]], np.float32)
 

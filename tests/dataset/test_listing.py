@@ -7,11 +7,11 @@ import pytest
 
 from projects import class_folders, lear_folder
 from semetric import InputError
-from semetric.datasets import class_notices, leaks, linked_groups, tag_notices, task_problems
-from semetric.files.lear import lear_feature, read_vectors
-from semetric.files.listing import Item, list_items
-from semetric.files.spreadsheets import to_csv
-from semetric.report.tables import Table
+from semetric.dataset.checks import class_notices, leaks, linked_groups, tag_notices, task_problems
+from semetric.dataset.lear import lear_feature, read_vectors
+from semetric.dataset.listing import Item, list_items
+from semetric.dataset.spreadsheets import to_csv
+from semetric.pages.tables import Table
 from semetric.stages.split import draw_split
 
 CLEAN = 'path,label,split\na/1.jpg,NA,train\n"a/2, b.jpg",007,test\nb/3.jpg,שלום,train\n'

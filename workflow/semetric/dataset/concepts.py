@@ -7,9 +7,9 @@ from itertools import chain, count
 from pathlib import Path
 from typing import Any
 
+from semetric.dataset.spreadsheets import read_sheet, same_text, to_csv
 from semetric.errors import InputError, listed
-from semetric.files.artifacts import write_text
-from semetric.files.spreadsheets import read_sheet, same_text, to_csv
+from semetric.storage.whole import write_text
 from semetric.taxonomy import wordnet
 
 GLOSS_LETTERS = 60

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from PIL import Image
 
+from semetric.dataset.images import read_image
 from semetric.errors import InputError
-from semetric.files.images import read_image
 
 THUMBNAIL_SIDE = 128
 

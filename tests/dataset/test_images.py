@@ -6,7 +6,7 @@ import pytest
 from PIL import Image
 
 from semetric import InputError
-from semetric.files.images import inspect_image, read_image
+from semetric.dataset.images import inspect_image, read_image
 
 PICTURE = np.zeros((32, 48, 3), np.uint8)
 PICTURE[:16, :16], PICTURE[16:], PICTURE[:16, 16:] = (220, 30, 30), (30, 30, 220), (255, 255, 255)

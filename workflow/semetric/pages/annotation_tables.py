@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from semetric.annotation.scores import annotation_scores, as_mask
-from semetric.report.tables import Table, grouped, published, spread
+from semetric.pages.tables import Table, grouped, published, spread
 
 Stored = dict[str, Any]
 

@@ -9,8 +9,8 @@ from typing import Any, TypeVar
 import numpy as np
 
 from semetric.bundle import ROOT
-from semetric.files.artifacts import write_text
-from semetric.files.spreadsheets import to_csv
+from semetric.dataset.spreadsheets import to_csv
+from semetric.storage.whole import write_text
 
 Item = TypeVar("Item")
 

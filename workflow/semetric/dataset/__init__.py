@@ -1,0 +1,1 @@
+"""Users' files, read into one checked table of items and its taxonomy."""

@@ -1,0 +1,1 @@
+"""Answers and truth in; scores, intervals and verdicts out."""

@@ -1,0 +1,1 @@
+"""The fitted classifier and tagger, and the model that holds them."""

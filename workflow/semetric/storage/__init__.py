@@ -1,0 +1,1 @@
+"""What semetric writes and fetches: HDF5 artifacts, whole files and pretrained networks."""
