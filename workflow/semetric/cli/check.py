@@ -13,7 +13,7 @@ from semetric.blocks import in_threads
 from semetric.dataset import checks as datasets
 from semetric.dataset.embeddings import rows_for
 from semetric.dataset.images import inspect_image
-from semetric.dataset.listing import Item, list_items
+from semetric.dataset.listing import Item, Source, list_items
 from semetric.errors import InputError, counted, listed, named
 from semetric.planning.config import complete, features_of, read_config
 from semetric.planning.plan import Plan
@@ -68,7 +68,7 @@ def check_config(path: str) -> Findings:
 
 def _check_dataset(plan: Plan, name: str, findings: Findings) -> None:
     settings, tasks = plan.config["datasets"][name], plan.tasks_of(name)
-    items, digests = list_items(plan.source(name)), {}
+    items, digests = list_items(Source(**plan.source(name))).items, {}
     if plan.needs_images(name):
         inspected = list(in_threads(inspect_image, [item.path for item in items]))
         digests = {item.id: digest for item, (digest, _) in zip(items, inspected, strict=True)}

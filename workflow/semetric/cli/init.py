@@ -4,7 +4,7 @@ import json
 import re
 from pathlib import Path
 
-from semetric.dataset.listing import list_items
+from semetric.dataset.listing import Source, list_items
 from semetric.errors import InputError, counted
 from semetric.storage.whole import write_text
 
@@ -36,7 +36,7 @@ def start_project(source: str, output: str, within: str | None, taxonomy: str | 
     if kind == "images" and any(Path(source).glob("*_dictionary.txt")):
         kind = "lear"
     keys = {kind: source}
-    items = list_items(keys)
+    items = list_items(Source.at(source)).items
     labels = sorted({item.label for item in items} - {""})
     tags = {tag for item in items for tag in item.tags}
     tasks = [task for task, found in zip(SECTIONS, (labels, tags), strict=True) if found]

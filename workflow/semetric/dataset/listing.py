@@ -3,9 +3,8 @@
 import os
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
 
 from PIL import Image
 
@@ -31,27 +30,53 @@ class Item:
     tags: tuple[str, ...] = ()
     split: str = ""
     group: str = ""
+    remove: bool = False  # for an update: take this image out of the model
 
 
-def list_items(dataset: dict[str, Any]) -> list[Item]:
-    """The dataset's images, sorted by id, so that the order of rows or files never matters."""
-    if "lear" in dataset:
+@dataclass(frozen=True)
+class Source:
+    """Where a dataset's images are listed: exactly one of the first three."""
+
+    images: str | None = None
+    manifest: str | None = None
+    lear: str | None = None
+    classes: list[str] | None = None  # keep only these labels
+
+    @classmethod
+    def at(cls, path: str) -> "Source":
+        """What lies at a path that a user typed."""
+        if not os.path.exists(path):
+            raise InputError(f"{path}: no such folder or manifest")
+        if not os.path.isdir(path):
+            return cls(manifest=path)
+        return cls(lear=path) if any(Path(path).glob("*_dictionary.txt")) else cls(images=path)
+
+
+@dataclass
+class Listing:
+    items: list[Item]  # sorted by id, so that the order of rows or files never matters
+    notices: list[str] = field(default_factory=list)  # what was left out, or read in one way of two
+    imageless: list[str] = field(default_factory=list)  # classes that are named without an image
+    keyword_parents: list[tuple[str, str]] = field(default_factory=list)  # (child, parent)
+
+
+def list_items(source: Source) -> Listing:
+    if source.lear:
         items = [
-            Item(id, path, "", tags, split)
-            for id, path, tags, split in lear_images(dataset["lear"])
+            Item(id, path, "", tags, split) for id, path, tags, split in lear_images(source.lear)
         ]
-    elif "manifest" in dataset:
-        items = _from_manifest(dataset["manifest"])
+    elif source.manifest:
+        items = _from_manifest(source.manifest)
     else:
-        items = _from_folders(dataset["images"], dataset.get("classes"))
-    if "classes" in dataset:
-        wanted = set(map(same_text, dataset["classes"]))
+        items = _from_folders(str(source.images), source.classes)
+    if source.classes:
+        wanted = set(map(same_text, source.classes))
         items = [item for item in items if same_text(item.label) in wanted]
         if absent := sorted(wanted - {same_text(item.label) for item in items}):
             raise InputError(f"classes: no images of {named(absent)}")
     if garbled := [ascii(item.path) for item in items if not _is_unicode(item.path)]:
         raise InputError(listed("these file names are not UTF-8; rename them:", garbled, 20))
-    return sorted(items, key=lambda item: item.id)
+    return Listing(sorted(items, key=lambda item: item.id))
 
 
 def image_files(folder: str | Path) -> Iterator[str]:

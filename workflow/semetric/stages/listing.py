@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from semetric.dataset.checks import task_problems
-from semetric.dataset.listing import Item, list_items
+from semetric.dataset.listing import Item, Source, list_items
 from semetric.errors import InputError, listed
 from semetric.stages.job import Job
 from semetric.storage.hdf5 import texts
@@ -16,7 +16,7 @@ def run(job: Job) -> None:
 
 def usable_items(dataset: str, source: dict[str, Any], tasks: list[str]) -> list[Item]:
     """The dataset's images, unless they cannot serve these tasks."""
-    items = list_items(source)
+    items = list_items(Source(**source)).items
     if problems := task_problems(items, tasks):
         raise InputError(listed(f"dataset {dataset}:", problems))
     return items
