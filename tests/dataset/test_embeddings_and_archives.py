@@ -21,7 +21,8 @@ def test_embeddings_in_every_format_join_by_id(tmp_path):
         file["ids"], file["embeddings"] = IDS, VECTORS
     (tmp_path / "e.csv").write_text(";ID;0;1;label\n0;b/007;1;2;5\n1;a/1.0;3;0.5;6\n")
     for name in ("e.npy", "e.h5", "e.csv"):
-        ids, vectors = read_embeddings(str(tmp_path / name))
+        found = read_embeddings(str(tmp_path / name))
+        ids, vectors = found.ids, found.vectors
         np.testing.assert_array_equal(vectors[rows_for(IDS[::-1], ids, name)], VECTORS[::-1])
     with pytest.raises(InputError, match="no row for 'c'"):
         rows_for(["c"], ids, "e.csv")
@@ -88,4 +89,4 @@ def test_bad_archives_are_refused_and_leave_nothing(form, tmp_path, rng):
 )
 def test_numbered_columns_count_by_number_and_others_by_position(tmp_path, header, row):
     (tmp_path / "e.csv").write_text(f"id,{header}\na,1,2,3\n")
-    assert read_embeddings(str(tmp_path / "e.csv"))[1].tolist() == [row]
+    assert read_embeddings(str(tmp_path / "e.csv")).vectors.tolist() == [row]

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from string import digits
 
@@ -13,12 +14,19 @@ from semetric.dataset.spreadsheets import read_sheet, read_text
 from semetric.errors import InputError, named
 
 
+@dataclass(frozen=True)
+class Embeddings:
+    ids: list[str]
+    vectors: np.ndarray  # float32, a row per id
+    notices: list[str] = field(default_factory=list)  # columns that were left out
+
+
 def ids_file(path: str) -> Path:
     """Where a .npy file's ids are: clip.npy has them in clip.ids.txt, one a line."""
     return Path(path).with_suffix(".ids.txt")
 
 
-def read_embeddings(path: str) -> tuple[list[str], np.ndarray]:
+def read_embeddings(path: str) -> Embeddings:
     suffix = Path(path).suffix.lower()
     reader = {".npy": _from_npy, ".h5": _from_hdf5, ".hdf5": _from_hdf5}.get(suffix, _from_csv)
     ids, vectors = reader(path)
@@ -35,7 +43,7 @@ def read_embeddings(path: str) -> tuple[list[str], np.ndarray]:
         vectors = vectors.astype(np.float32, copy=False)
     if broken := [ids[row] for row in np.flatnonzero(~np.isfinite(vectors).all(axis=1))]:
         raise InputError(f"{path}: NaN or infinite values for {named(broken)}")
-    return ids, vectors
+    return Embeddings(ids, vectors)
 
 
 def rows_for(wanted: Sequence[str], ids: Sequence[str], source: str) -> np.ndarray:

@@ -33,6 +33,21 @@ def read_image(path: str | Path, short_side: int = WORKING_SIDE) -> np.ndarray:
         raise InputError(f"{path}: {cause}") from None
     except (OSError, SyntaxError, ValueError, EOFError) as error:
         raise InputError(f"{path}: {getattr(error, 'strerror', None) or error}") from None
+    return _shrunk(picture, short_side)
+
+
+def as_picture(image: object) -> np.ndarray:
+    """What `read_image` gives for the same picture in a file."""
+    if isinstance(image, str | Path):
+        return read_image(image)
+    if isinstance(image, np.ndarray) and image.dtype == np.uint8:
+        image = Image.fromarray(image)
+    if not isinstance(image, Image.Image):
+        raise InputError("expected a path, a PIL image or a uint8 array (grey, RGB or RGBA)")
+    return _shrunk(_over_white(_eight_bits(image)), WORKING_SIDE)
+
+
+def _shrunk(picture: Image.Image, short_side: int) -> np.ndarray:
     if min(picture.size) > short_side:
         picture = ImageOps.cover(picture, (short_side, short_side), Image.Resampling.BILINEAR)
     return np.asarray(picture)
@@ -61,4 +76,8 @@ def inspect_image(path: str) -> tuple[str, str]:
         picture = read_image(path)
     except InputError as error:
         return "", str(error)
-    return hashlib.sha256(repr(picture.shape).encode() + picture.tobytes()).hexdigest()[:24], ""
+    return digest_of(picture), ""
+
+
+def digest_of(picture: np.ndarray) -> str:
+    return hashlib.sha256(repr(picture.shape).encode() + picture.tobytes()).hexdigest()[:24]

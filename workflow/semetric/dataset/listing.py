@@ -2,16 +2,20 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PIL import Image
 
 from semetric.dataset.images import FORMATS
 from semetric.dataset.lear import lear_images
-from semetric.dataset.spreadsheets import read_sheet, same_text
+from semetric.dataset.spreadsheets import Sheet, read_sheet, same_text
 from semetric.errors import InputError, listed, named
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 IMAGE_SUFFIXES = {
     *(".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".webp", ".tif", ".tiff", ".bmp", ".gif"),
@@ -77,6 +81,30 @@ def list_items(source: Source) -> Listing:
     if garbled := [ascii(item.path) for item in items if not _is_unicode(item.path)]:
         raise InputError(listed("these file names are not UTF-8; rename them:", garbled, 20))
     return Listing(sorted(items, key=lambda item: item.id))
+
+
+def list_frame(frame: "pd.DataFrame") -> Listing:
+    """A DataFrame with a manifest's columns."""
+    return Listing(sorted(_from_frame(frame), key=lambda item: item.id))
+
+
+def frame_ids(frame: "pd.DataFrame") -> list[str]:
+    """Each row's `Item.id`, in the frame's order."""
+    return [item.id for item in _from_frame(frame)]
+
+
+def find_images(paths: Sequence[str]) -> tuple[list[str], list[str]]:
+    """Files as given and the images in folders, with notices of what was left out."""
+    return [f for path in paths for f in (image_files(path) if os.path.isdir(path) else [path])], []
+
+
+def _from_frame(frame: "pd.DataFrame") -> list[Item]:
+    rows = [
+        ["|".join(cell) if isinstance(cell, list | tuple | set) else str(cell) for cell in row]
+        for row in frame.astype(object).where(frame.notna(), "").itertuples(index=False)
+    ]
+    header = [str(name).lower() for name in frame.columns]
+    return _from_sheet(Sheet("the table", header, rows, list(range(len(rows)))))
 
 
 def image_files(folder: str | Path) -> Iterator[str]:
@@ -149,6 +177,11 @@ def _from_manifest(path: str) -> list[Item]:
         lambda header: bool({"path", "id"} & {*header} and {"label", "labels"} & {*header}),
         "the columns path and label (or labels)",
     )
+    return _from_sheet(sheet)
+
+
+def _from_sheet(sheet: Sheet) -> list[Item]:
+    path = sheet.path
     folder, items, problems = os.path.dirname(path), [], []
     lines_of, spellings = defaultdict(list), {"": ""}
 
