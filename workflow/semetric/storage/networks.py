@@ -1,37 +1,120 @@
 """Finding a pretrained model's files: in a local folder, or through the Hugging Face cache."""
 
+import hashlib
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
 
 from semetric.errors import InputError
 
+# Safetensors only: the other weight formats are pickles.
+WEIGHTS = "*.safetensors"
+FETCHED = (WEIGHTS, "*.json", "merges.txt", "spiece.model", "tokenizer.model")
+IMAGE_TEXT_MODELS = {"clip": "CLIPModel", "siglip": "SiglipModel"}
+SAMPLE_BYTES = 1024
+
+
+@dataclass(frozen=True)
+class NetworkFiles:
+    folder: str
+    revision: str | None  # the hub's commit; None for a local folder
+
+
+def has_deep() -> bool:
+    return all(map(find_spec, ["torch", "transformers"]))
+
 
 def require_deep(feature: str) -> None:
-    if not all(map(find_spec, ["torch", "transformers"])):
+    if not has_deep():
         raise InputError(
             f"the feature {feature!r} needs the extra [deep]: "
             'run pip install ".[deep]" in a checkout of semetric'
         )
 
 
-def fetch_network(model: str, revision: str | None = None) -> dict[str, str | None]:
-    """The model's folder, and its revision if it came from the hub."""
+def fetch_network(model: str, revision: str | None = None) -> NetworkFiles:
+    """The files of a local folder, a name on the hub, or a timm name without its `timm/`."""
     local = Path(model).expanduser()
     if local.is_dir():
-        found = {"folder": str(local.resolve()), "revision": None}
+        files = NetworkFiles(str(local.resolve()), None)
     else:
-        from huggingface_hub import snapshot_download
+        folder = _download(model, revision)
+        files = NetworkFiles(folder, Path(folder).name)
+    if not Path(files.folder, "config.json").is_file():
+        raise InputError(f"the model {model!r} has no config.json")
+    if not any(Path(files.folder).glob(WEIGHTS)):
+        raise InputError(f"the model {model!r} has no {WEIGHTS}, the only weights that are read")
+    return files
 
-        name = model if "/" in model else f"timm/{model}"
+
+def _download(model: str, revision: str | None) -> str:
+    from huggingface_hub import errors, snapshot_download
+
+    name = model if "/" in model else f"timm/{model}"
+    try:
+        return snapshot_download(name, revision=revision, allow_patterns=list(FETCHED))
+    except errors.GatedRepoError:  # first, as it is a kind of RepositoryNotFoundError
+        problem = (
+            "is gated: accept its terms on its Hugging Face page, "
+            "then log in with `hf auth login` or set HF_TOKEN"
+        )
+    except errors.RepositoryNotFoundError:
+        problem = (
+            f"is no folder, and Hugging Face has no public model {name!r}: "
+            "check the spelling, or set HF_TOKEN if it is private"
+        )
+    except errors.RevisionNotFoundError:
+        problem = f"has no revision {revision!r} on Hugging Face"
+    except errors.HFValidationError:
+        problem = "is no folder, and no Hugging Face name such as 'facebook/dinov2-small'"
+    except Exception as error:  # the hub's other errors share no narrower base
+        cause = str(error).strip().partition("\n")[0]
+        problem = f"is no folder, and could not be fetched: {cause}"
+    raise InputError(f"the model {model!r} {problem}")
+
+
+def reads_text(folder: str) -> bool:
+    """Whether the model puts texts in the space of its images."""
+    path = Path(folder, "config.json")
+    try:
+        config = json.loads(path.read_bytes())
+    except (OSError, ValueError) as error:
+        raise InputError(f"{path} cannot be read: {error}") from None
+    both_towers = IMAGE_TEXT_MODELS.get(config.get("model_type"))
+    # A classifier tuned from one keeps the model type, but not the text tower.
+    return both_towers is not None and both_towers in (config.get("architectures") or [both_towers])
+
+
+def weights_digest(folder: str) -> str:
+    """A fingerprint of a sample of every tensor, whatever the files that hold them are called."""
+    digests: list[bytes] = []
+    for path in Path(folder).glob(WEIGHTS):
         try:
-            # Safetensors only: the other weight formats are pickles.
-            patterns = ["*.json", "*.safetensors"]
-            folder = snapshot_download(name, revision=revision, allow_patterns=patterns)
-        except Exception as error:  # the hub's errors share no narrower base
-            cause = str(error).strip().partition("\n")[0]
-            raise InputError(f"{model!r} is no folder, and could not be fetched: {cause}") from None
-        found = {"folder": folder, "revision": Path(folder).name}
-    for pattern in ("config.json", "*.safetensors"):
-        if not any(Path(str(found["folder"])).glob(pattern)):
-            raise InputError(f"the model {model!r} has no {pattern}")
-    return found
+            digests += _tensor_digests(path)
+        except (OSError, ValueError, KeyError) as error:
+            raise InputError(f"the weights in {path} cannot be read: {error}") from None
+    if not digests:
+        raise InputError(f"the model in {folder} has no weights in {WEIGHTS}")
+    return hashlib.sha256(b"".join(sorted(digests))).hexdigest()[:16]
+
+
+def _tensor_digests(path: Path) -> Iterator[bytes]:
+    """A safetensors file is its header's length, a JSON header, and the tensors' bytes."""
+    file_size = path.stat().st_size
+    with path.open("rb") as file:
+        header_size = int.from_bytes(file.read(8), "little")
+        if header_size > file_size:
+            raise ValueError("it is no safetensors file")
+        tensors = json.loads(file.read(header_size))
+        tensors.pop("__metadata__", None)
+        for tensor in tensors.values():
+            start, stop = (8 + header_size + offset for offset in tensor["data_offsets"])
+            if stop > file_size:
+                raise ValueError("the file is cut short")
+            hashed = hashlib.sha256(f"{tensor['dtype']}{tensor['shape']}".encode())
+            for place in (start, (start + stop) // 2, max(start, stop - SAMPLE_BYTES)):
+                file.seek(place)
+                hashed.update(file.read(min(SAMPLE_BYTES, stop - place)))
+            yield hashed.digest()
