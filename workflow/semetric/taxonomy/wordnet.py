@@ -1,45 +1,19 @@
-"""The bundled WordNet 3.0 nouns, read through nltk."""
+"""WordNet's nouns: the senses of a name, and the taxonomy above them."""
 
 import math
 import re
-import warnings
-import zipfile
+import unicodedata
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
-from typing import Any
 
-import nltk
-from nltk.corpus.reader.wordnet import Synset, WordNetCorpusReader, WordNetError
+from nltk.corpus.reader.wordnet import Synset, WordNetError
 
-from semetric.bundle import ROOT
 from semetric.errors import InputError
-from semetric.taxonomy.graph import Taxonomy
-
-FOLDER = ROOT / "data" / "wordnet"
-MAX_DEPTH = 19
-OFFSET = re.compile(r"([nvars])(\d{8})", re.IGNORECASE)
-SYNSET_NAME = re.compile(r".+\.([nvars])\.\d+", re.IGNORECASE)
-
-
-class _NounReader(WordNetCorpusReader):
-    def map_wn(self, version: str = "wordnet") -> None:
-        """Skip the mapping to other WordNet versions, which needs a corpus that is not shipped."""
-
-
-@cache
-def nouns() -> WordNetCorpusReader:
-    nltk.data.path.append(str(FOLDER))  # nltk reads only below its data path
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "The multilingual functions")
-        return _NounReader(
-            nltk.data.ZipFilePathPointer(str(FOLDER / "nouns.zip"), "wordnet/"), None
-        )
-
-
-def is_concept(text: str) -> bool:
-    """Whether the text points at one synset, rather than being a plain name."""
-    return bool(OFFSET.fullmatch(text) or SYNSET_NAME.fullmatch(text))
+from semetric.taxonomy.corpus import member, nouns
+from semetric.taxonomy.edges import Pair
+from semetric.taxonomy.graph import WORDNET_DEPTH, WORDNET_ROOT, Taxonomy
+from semetric.taxonomy.names import LEADING_OFFSET, OFFSET, SYNSET_NAME, is_concept
 
 
 def synset(concept: str) -> Synset:
@@ -59,48 +33,76 @@ def synset(concept: str) -> Synset:
     raise InputError(f"{concept!r} is not in WordNet 3.0")
 
 
+def words_of(label: str) -> list[str]:
+    """The label's words as WordNet spells them: lower case, with no accents or numbering."""
+    letters = unicodedata.normalize("NFKD", label.strip().lower())
+    name = "".join(letter for letter in letters if not unicodedata.combining(letter))
+    return re.findall(r"[^\s_-]+", re.sub(r"^\d+[._\- ]+(?=\D)", "", name))
+
+
+def spellings_of(words: Sequence[str]) -> list[str]:
+    return list(dict.fromkeys(joiner.join(words) for joiner in ("_", "-", "")))
+
+
 def candidates(label: str, within: Synset | None = None) -> list[Synset]:
     """The senses that a label may mean. Case, separators, numbering and plurals do not matter."""
     if is_concept(label):
         return [synset(label)]
-    name = re.sub(r"^\d+[._\- ]+(?=\D)", "", label.strip().lower())
-    words = [word for word in re.split(r"[\s_-]+", name) if word]
-    spellings = [joiner.join(words) for joiner in ("_", "-", "")]
+    if offset := LEADING_OFFSET.match(label):
+        return [synset(offset[1])]
+    spellings = spellings_of(words_of(label))
     senses = dict.fromkeys(s for spelling in spellings for s in nouns().synsets(spelling, "n"))
-    return [sense for sense in senses if within is None or within in _with_ancestors(sense)]
+    return [sense for sense in senses if within is None or within in with_ancestors(sense)]
 
 
-def taxonomy_of(concepts: Sequence[str], ic: str | None = None) -> Taxonomy:
-    classes = [synset(concept) for concept in concepts]
-    synsets = {above.name(): above for own in classes for above in _with_ancestors(own)}
-    pairs = [
+def names_of_senses(name: str) -> set[str]:
+    """The synset names that a word or concept may mean. A wrong concept has none."""
+    try:
+        return {sense.name() for sense in candidates(name)}
+    except InputError:
+        return set()
+
+
+def taxonomy_of(
+    concepts: Sequence[str], ic: str | None = None, unplaced: Sequence[str] = ()
+) -> Taxonomy:
+    """Those of the `concepts` that are among `unplaced` are plain names, and go under the root."""
+    plain = set(unplaced)
+    classes = [concept if concept in plain else synset(concept).name() for concept in concepts]
+    placed = [synset(concept) for concept in (WORDNET_ROOT, *concepts) if concept not in plain]
+    synsets = {above.name(): above for own in placed for above in with_ancestors(own)}
+    pairs: list[Pair] = [
         (name, parent and parent.name())
         for name in sorted(synsets)
         for parent in _parents(synsets[name]) or [None]
     ]
-    taxonomy = Taxonomy.from_pairs(pairs, [own.name() for own in classes])
+    taxonomy = Taxonomy.from_pairs(pairs + [(name, WORDNET_ROOT) for name in unplaced], classes)
     counts = _counts(ic)
     # A concept that the corpus never saw would be infinitely informative: count it once.
-    seen = [counts.get(synsets[name].offset()) or 1 for name in taxonomy.nodes]
+    seen = [1 if n in plain else counts.get(synsets[n].offset()) or 1 for n in taxonomy.nodes]
     taxonomy.information = [math.log(seen[0] / count) for count in seen]
-    taxonomy.max_depth = MAX_DEPTH
+    taxonomy.max_depth = WORDNET_DEPTH
     return taxonomy
 
 
-def _parents(sense: Synset) -> list[Any]:
+def _parents(sense: Synset) -> list[Synset]:
     return sorted(sense.hypernyms() + sense.instance_hypernyms())
 
 
-def _with_ancestors(sense: Synset) -> set[Synset]:
-    return {sense}.union(*map(_with_ancestors, _parents(sense)))
+@cache
+def with_ancestors(sense: Synset) -> frozenset[Synset]:
+    return frozenset({sense}).union(*map(with_ancestors, _parents(sense)))
 
 
 @cache
 def _counts(ic: str | None) -> dict[int, float]:
     """Corpus counts by noun offset."""
-    file = Path(ic) if ic else zipfile.Path(FOLDER / "nouns.zip", "wordnet/ic-semcor-add1.dat")
-    found = re.findall(rb"^(\d+)n (\d[\d.e+-]*)", file.read_bytes(), re.MULTILINE)
+    try:
+        content = Path(ic).read_bytes() if ic else member("ic-semcor-add1.dat")
+    except OSError as error:
+        raise InputError(f"{ic}: {error.strerror}") from None
+    found = re.findall(rb"^(\d+)n (\d[\d.e+-]*)", content, re.MULTILINE)
     counts = {int(offset): float(count) for offset, count in found}
-    if not counts.get(nouns().synset("entity.n.01").offset()):
+    if not counts.get(nouns().synset(WORDNET_ROOT).offset()):
         raise InputError(f"{ic}: not an nltk information content file for WordNet 3.0")
     return counts

@@ -1,0 +1,181 @@
+"""Place labels in WordNet, in the user's own taxonomy, or side by side.
+
+WordNet is imported only where it is used, since nltk takes seconds to load.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from semetric.dataset.concepts import concepts_text, read_concepts
+from semetric.dataset.hierarchy import read_graph, read_table
+from semetric.dataset.spreadsheets import same_text
+from semetric.errors import InputError, named
+from semetric.taxonomy.edges import Above, Pair, with_ancestors
+from semetric.taxonomy.graph import Taxonomy
+from semetric.taxonomy.names import is_concept, loosely, plain_words, synset_word, unqualified
+
+
+@dataclass(frozen=True)
+class Hierarchy:
+    """All that places a label. Stored models keep it, so that an update can add classes."""
+
+    kind: str  # "wordnet", "flat" or "own"
+    name: str = ""  # the taxonomy file's base name, for messages
+    table: str = ""  # "own": the file's rows as plain CSV, unused branches included
+    concepts: dict[str, str] = field(default_factory=dict)  # by label; "" is under the root
+    guessed: list[str] = field(default_factory=list)  # labels whose concept is a guess
+    within: str = ""
+    ic: str = ""  # the path of an information content file
+
+
+@dataclass(frozen=True)
+class Placement:
+    taxonomy: Taxonomy  # its classes are in the order of the labels
+    hierarchy: Hierarchy  # with these labels' concepts settled, so that more cannot move them
+    notices: list[str]
+
+
+def read_hierarchy(
+    taxonomy: str | None = None,
+    concepts: str | None = None,
+    within: str | None = None,
+    ic: str | None = None,
+) -> Hierarchy:
+    """From the config keys of these names. `taxonomy` is a file or "flat"; WordNet without it."""
+    if not taxonomy:
+        given, guessed = read_concepts(concepts) if concepts else ({}, [])
+        return Hierarchy(
+            "wordnet", concepts=given, guessed=guessed, within=within or "", ic=str(ic or "")
+        )
+    settings = {"concepts": concepts, "within": within, "ic": ic}
+    if idle := [key for key, value in settings.items() if value]:
+        raise InputError(f"{named(idle)} is for WordNet, and cannot go with a `taxonomy`")
+    if taxonomy == "flat":
+        return Hierarchy("flat")
+    return Hierarchy("own", Path(taxonomy).name, read_table(taxonomy))
+
+
+def place(
+    hierarchy: Hierarchy,
+    labels: Sequence[str],
+    counts: Sequence[int] | None = None,
+    lenient: bool = False,
+) -> Placement:
+    """A label that an own taxonomy lacks is an error or, if `lenient`, goes under the root."""
+    labels = [str(label) for label in labels]
+    if not labels:
+        raise InputError("there are no labels to place in a taxonomy")
+    if hierarchy.kind == "wordnet":
+        return _in_wordnet(hierarchy, labels)
+    if hierarchy.kind == "own":
+        return _in_own(hierarchy, labels, counts, lenient)
+    side_by_side = [(label, None) for label in labels]
+    return Placement(Taxonomy.from_pairs(side_by_side, labels, counts), hierarchy, [])
+
+
+def _in_wordnet(hierarchy: Hierarchy, labels: list[str]) -> Placement:
+    from semetric.dataset.guesses import choose_concepts, notices_of
+    from semetric.taxonomy.wordnet import taxonomy_of
+
+    choices = choose_concepts(labels, hierarchy.concepts, hierarchy.guessed, hierarchy.within)
+    # Quoted, so that a label that is spelt like a synset cannot be taken for that node.
+    nodes = [c.concept or (repr(c.label) if is_concept(c.label) else c.label) for c in choices]
+    unplaced = [node for node, choice in zip(nodes, choices, strict=True) if not choice.concept]
+    guessed = [*hierarchy.guessed, *(choice.label for choice in choices if choice.guessed)]
+    settled = replace(
+        hierarchy,
+        concepts=hierarchy.concepts | {choice.label: choice.concept for choice in choices},
+        guessed=list(dict.fromkeys(guessed)),
+    )
+    notices = notices_of(choices, hierarchy.concepts, hierarchy.within)
+    return Placement(taxonomy_of(nodes, hierarchy.ic or None, unplaced), settled, notices)
+
+
+def _in_own(
+    hierarchy: Hierarchy, labels: list[str], counts: Sequence[int] | None, lenient: bool
+) -> Placement:
+    classes = [same_text(label) for label in labels]
+    above, notices = _graph(hierarchy, classes)
+    pairs: list[Pair] = [(name, p) for name, parents in above.items() for p in parents or [None]]
+    if missing := [name for name in classes if name not in above]:
+        alike = _spelt_otherwise(missing, above.keys() - {*classes})
+        hint = f" (it has {named(list(alike))})" if alike else ""
+        problem = f"the taxonomy lacks {named(missing)}{hint}"
+        if not lenient:
+            raise InputError(f"{hierarchy.name}: {problem}")
+        notices.append(f"{problem}: put under the root, related to no other label")
+        roots = [name for name, parents in above.items() if not parents]
+        pairs += [(name, roots[0] if len(roots) == 1 else None) for name in missing]
+    taxonomy = Taxonomy.from_pairs(pairs, classes, counts)
+    return Placement(taxonomy, hierarchy, [f"{hierarchy.name}: {notice}" for notice in notices])
+
+
+def _graph(hierarchy: Hierarchy, labels: Iterable[str]) -> tuple[Above, list[str]]:
+    try:
+        return read_graph(hierarchy.table, set(labels))
+    except InputError as error:
+        raise InputError(f"{hierarchy.name}: {error}") from None
+
+
+def _spelt_otherwise(names: Iterable[str], nodes: Iterable[str]) -> dict[str, str]:
+    """Node → name, where they differ only in case or separators and no other node does so."""
+    alike = defaultdict(list)
+    for node in nodes:
+        alike[loosely(node)].append(node)
+    return {alike[loosely(name)][0]: name for name in names if len(alike[loosely(name)]) == 1}
+
+
+def keyword_parents(hierarchy: Hierarchy, keywords: Sequence[str]) -> list[tuple[str, str]]:
+    """The (child, parent) edges above those keywords that an own taxonomy has, as they spell it."""
+    if hierarchy.kind != "own":
+        return []
+    spelt = {same_text(keyword): str(keyword) for keyword in keywords}
+    above, _ = _graph(hierarchy, spelt)
+    lacking = [keyword for name, keyword in spelt.items() if name not in above]
+    if alike := _spelt_otherwise(lacking, above.keys() - spelt.keys()):
+        spelt |= alike
+        above, _ = _graph(hierarchy, spelt)
+    return [
+        (spelt.get(name, name), spelt.get(parent, parent))
+        for name, parents in with_ancestors(above, spelt).items()
+        for parent in parents
+    ]
+
+
+def other_concepts(hierarchy: Hierarchy) -> list[str]:
+    """Every name in an own taxonomy, used or not."""
+    if hierarchy.kind != "own":
+        return []
+    return sorted(_graph(hierarchy, [])[0])
+
+
+def concepts_table(placement: Placement, labels: Sequence[str]) -> str:
+    """The text of a concepts file for labels placed in WordNet, with their guesses marked."""
+    from semetric.dataset.guesses import choose_concepts
+
+    settled = placement.hierarchy
+    if settled.kind != "wordnet":
+        raise ValueError("only labels placed in WordNet have a concepts file")
+    return concepts_text(choose_concepts(labels, settled.concepts, settled.guessed, settled.within))
+
+
+def label_words(placement: Placement, labels: Sequence[str]) -> list[tuple[str, str]]:
+    """Each label and its parent concept in plain words. The root, as a parent, is ""."""
+    taxonomy = placement.taxonomy
+    words = []
+    for label, lineage in zip(labels, taxonomy.lineages(), strict=True):
+        parent = taxonomy.nodes[lineage[-2]] if len(lineage) > 2 else ""
+        own = taxonomy.nodes[lineage[-1]] if taxonomy.is_wordnet and is_concept(label) else label
+        words.append((_in_words(own), _in_words(unqualified(parent))))
+    return words
+
+
+def _in_words(name: str) -> str:
+    if is_concept(name):
+        from semetric.taxonomy.wordnet import names_of_senses
+
+        if senses := names_of_senses(name):
+            return synset_word(senses.pop())
+    return plain_words(name)
