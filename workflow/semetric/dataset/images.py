@@ -1,83 +1,131 @@
 """Image files, read by content into the picture that a viewer shows."""
 
 import hashlib
-import warnings
+import os
+import re
+import struct
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import IO
 
 import numpy as np
-from PIL import Image, ImageOps, UnidentifiedImageError
+from PIL import Image, ImageFile, ImageOps
 
+from semetric.dataset.formats import FORMATS, RAW_PROBLEM, RAW_SUFFIXES, open_image
+from semetric.dataset.items import on_disk
+from semetric.dataset.orientation import turn_for
+from semetric.dataset.tones import as_srgb, scaled
 from semetric.errors import InputError
 
-MAX_PIXELS = 250_000_000
 WORKING_SIDE = 512
-FORMATS = ("JPEG", "PNG", "WEBP", "TIFF", "BMP", "GIF", "PPM", "AVIF")
-
-# Pillow refuses twice its limit from the header, and only warns between once and twice.
-Image.MAX_IMAGE_PIXELS = max(Image.MAX_IMAGE_PIXELS or 0, MAX_PIXELS // 2)
-warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)
+EXPECTED = (
+    "expected a path, a PIL image, or a uint8 array of shape (height, width), "
+    "(height, width, 3) for RGB or (height, width, 4) for RGBA"
+)
+# What decoders raise on a damaged file.
+DAMAGE = (OSError, SyntaxError, ValueError, EOFError, RuntimeError, TypeError, LookupError)
+DEEP_COLOUR = re.compile(r"(RGB[AX]?;16)([BLN])")
+OTHER_BYTE_ORDER = {"B": "L", "L": "B", "N": "B" if sys.byteorder == "little" else "L"}
 
 
 def read_image(path: str | Path, short_side: int = WORKING_SIDE) -> np.ndarray:
-    """Upright 8-bit RGB over white, shrunk if its short side is above `short_side`."""
-    try:
-        with Image.open(path, formats=FORMATS) as stored:
-            stored.draft(None, (short_side, short_side))
-            ImageOps.exif_transpose(stored, in_place=True)
-            picture = _over_white(_eight_bits(stored))
-    except Image.DecompressionBombError:
-        raise InputError(f"{path}: more than {MAX_PIXELS // 10**6} megapixels") from None
-    except UnidentifiedImageError:
-        empty = Path(path).stat().st_size == 0
-        cause = "empty file" if empty else f"not an image in a known format ({', '.join(FORMATS)})"
-        raise InputError(f"{path}: {cause}") from None
-    except (OSError, SyntaxError, ValueError, EOFError) as error:
-        raise InputError(f"{path}: {getattr(error, 'strerror', None) or error}") from None
-    return _shrunk(picture, short_side)
+    """Upright 8-bit sRGB over white, shrunk if its short side is above `short_side`."""
+    with _naming(path), open(on_disk(str(path)), "rb") as file:
+        if Path(path).suffix.lower() in RAW_SUFFIXES:
+            raise ValueError(RAW_PROBLEM)
+        return _decoded(file, short_side)
 
 
 def as_picture(image: object) -> np.ndarray:
     """What `read_image` gives for the same picture in a file."""
-    if isinstance(image, str | Path):
-        return read_image(image)
-    if isinstance(image, np.ndarray) and image.dtype == np.uint8:
-        image = Image.fromarray(image)
+    if isinstance(image, str | os.PathLike):
+        return read_image(Path(image))
+    if isinstance(image, np.ndarray):
+        image = _from_array(image)
     if not isinstance(image, Image.Image):
-        raise InputError("expected a path, a PIL image or a uint8 array (grey, RGB or RGBA)")
-    return _shrunk(_over_white(_eight_bits(image)), WORKING_SIDE)
-
-
-def _shrunk(picture: Image.Image, short_side: int) -> np.ndarray:
-    if min(picture.size) > short_side:
-        picture = ImageOps.cover(picture, (short_side, short_side), Image.Resampling.BILINEAR)
-    return np.asarray(picture)
-
-
-def _eight_bits(picture: Image.Image) -> Image.Image:
-    """Scale deep grey images, which Pillow's own conversion would clip."""
-    if not picture.mode.startswith(("I", "F")):
-        return picture
-    values = np.nan_to_num(np.asarray(picture, np.float32))
-    white = 1.0 if picture.mode == "F" else 65535.0
-    scaled = np.maximum(values, 0) * (255 / max(white, float(values.max())))
-    return Image.fromarray(scaled.round().astype(np.uint8))
-
-
-def _over_white(picture: Image.Image) -> Image.Image:
-    if picture.has_transparency_data:
-        white = Image.new("RGBA", picture.size, "white")
-        picture = Image.alpha_composite(white, picture.convert("RGBA"))
-    return picture.convert("RGB")
+        raise InputError(f"{EXPECTED}, but got {type(image).__name__}")
+    with _naming(getattr(image, "filename", "") or "a PIL image"):
+        if not image.width or not image.height:
+            raise ValueError("no pixels")
+        # Untouched since Image.open: a JPEG's own decoder then shrinks it, as for a path.
+        untouched = isinstance(image, ImageFile.ImageFile) and image.tile and not image.tell()
+        file = getattr(image, "fp", None)
+        if untouched and file and image.format in (*FORMATS, "MPO"):
+            return _decoded(file, WORKING_SIDE)
+        if untouched and not file:
+            raise ValueError("its file was closed before it was loaded")
+        image.load()
+        return _finished(as_srgb(image), turn_for(image), WORKING_SIDE)
 
 
 def inspect_image(path: str) -> tuple[str, str]:
     """A digest of the picture, or else the reason why it cannot be read."""
     try:
-        picture = read_image(path)
+        return digest_of(read_image(path)), ""
     except InputError as error:
         return "", str(error)
-    return digest_of(picture), ""
 
 
 def digest_of(picture: np.ndarray) -> str:
     return hashlib.sha256(repr(picture.shape).encode() + picture.tobytes()).hexdigest()[:24]
+
+
+@contextmanager
+def _naming(source: str | Path) -> Iterator[None]:
+    try:
+        yield
+    except (*DAMAGE, struct.error, OverflowError, Image.DecompressionBombError) as error:
+        cause = getattr(error, "strerror", None) or str(error).strip()
+        raise InputError(f"{source}: {cause}") from None
+
+
+def _from_array(array: np.ndarray) -> Image.Image:
+    if array.dtype != np.uint8 or array.ndim < 2 or array.shape[2:] not in ((), (1,), (3,), (4,)):
+        hint = ". Scale it to 0..255 and use .astype('uint8')" if array.dtype != np.uint8 else ""
+        raise InputError(f"{EXPECTED}, but got {array.dtype} of shape {array.shape}{hint}")
+    if not array.size:
+        raise InputError(f"{EXPECTED}, but got an empty array of shape {array.shape}")
+    return Image.fromarray(array[..., 0] if array.shape[2:] == (1,) else array)
+
+
+def _decoded(file: IO[bytes], short_side: int) -> np.ndarray:
+    stored = open_image(file)
+    if stored.format == "JPEG":
+        stored.draft(None, (short_side, short_side))
+    is_deep_colour = bool(stored.tile and DEEP_COLOUR.search(str(stored.tile[0][3])))
+    stored.load()
+    picture = _with_low_bytes(stored, file) if is_deep_colour else stored
+    return _finished(as_srgb(picture), turn_for(stored), short_side)
+
+
+def _with_low_bytes(stored: Image.Image, file: IO[bytes]) -> Image.Image:
+    """Pillow keeps the high bytes of 16-bit colour, which 12-bit values leave almost black."""
+    pixels = np.array(stored)
+    if pixels[..., :3].max() >= 2 ** (14 - 8):
+        return stored
+
+    def swapped(layout: str) -> str:
+        return DEEP_COLOUR.sub(lambda match: match[1] + OTHER_BYTE_ORDER[match[2]], layout)
+
+    low = open_image(file)
+    for n, tile in enumerate(low.tile):
+        args = tile[3]
+        args = (swapped(args[0]), *args[1:]) if isinstance(args, tuple) else swapped(str(args))
+        low.tile[n] = tile._replace(args=args)
+    values = pixels.astype(np.uint16) << 8 | np.asarray(low)
+    pixels[..., :3] = scaled(values[..., :3])
+    if stored.mode == "RGBA":
+        pixels[..., 3] = scaled(values[..., 3])
+    picture = Image.fromarray(pixels)
+    picture.info = stored.info
+    return picture
+
+
+def _finished(picture: Image.Image, turn: Image.Transpose | None, short_side: int) -> np.ndarray:
+    if turn is not None:
+        picture = picture.transpose(turn)
+    if min(picture.size) > short_side:
+        picture = ImageOps.cover(picture, (short_side, short_side), Image.Resampling.BILINEAR)
+    return np.asarray(picture)
