@@ -63,7 +63,9 @@ def test_keywords(tmp_path):
         ("path,label,Label\n1.jpg,a,b\n", "more than one column is named 'label'"),
         ("path,label\na/1.jpg,a\n2.jpg,b\n.\\a\\1.jpg,b\n", r"lines 2, 4: 'a/1.jpg' is repeated"),
         ("path,label,split\n1.jpg,a,tset\n", "line 2: split 'tset'"),
-        ("path,label\n,a\n", "line 2: no path"),
+        ("path,label,group\n,,a\n", "line 2: no path"),
+        ("path,label,remove\n,a,yes\n", "line 2: no path"),
+        ("path,remove\n1.jpg,maybe\n", "line 2: remove 'maybe'"),
     ],
 )
 def test_a_bad_manifest_names_the_cause(tmp_path, content, message):

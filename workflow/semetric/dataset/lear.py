@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from semetric.dataset.items import on_disk
 from semetric.dataset.spreadsheets import read_text
 from semetric.errors import InputError
 
@@ -45,7 +46,9 @@ def lear_images(folder: str) -> Iterator[tuple[str, str, tuple[str, ...], str]]:
             raise InputError(f"{folder}: {labels.shape[1]} label columns but {len(words)} words")
         for name, row in zip(ids, labels, strict=True):
             stem = os.path.join(folder, "images", name)
-            found = (stem + s for s in (".jpeg", ".jpg", ".png", "") if os.path.isfile(stem + s))
+            found = filter(
+                os.path.isfile, (on_disk(stem + s) for s in (".jpeg", ".jpg", ".png", ""))
+            )
             yield name, next(found, f"{stem}.jpg"), tuple(sorted(words[row > 0])), part
 
 
