@@ -4,12 +4,12 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from string import digits
 
 import h5py
 import numpy as np
 
-from semetric.dataset.listing import image_id
+from semetric.dataset.dimensions import NO_DIMENSION, counter_notices, dimensions
+from semetric.dataset.items import image_id, notice
 from semetric.dataset.spreadsheets import read_sheet, read_text
 from semetric.errors import InputError, named
 
@@ -18,7 +18,7 @@ from semetric.errors import InputError, named
 class Embeddings:
     ids: list[str]
     vectors: np.ndarray  # float32, a row per id
-    notices: list[str] = field(default_factory=list)  # columns that were left out
+    notices: list[str] = field(default_factory=list)  # columns left out, or kept in doubt
 
 
 def ids_file(path: str) -> Path:
@@ -29,13 +29,18 @@ def ids_file(path: str) -> Path:
 def read_embeddings(path: str) -> Embeddings:
     suffix = Path(path).suffix.lower()
     reader = {".npy": _from_npy, ".h5": _from_hdf5, ".hdf5": _from_hdf5}.get(suffix, _from_csv)
-    ids, vectors = reader(path)
+    if suffix in (".npz", ".pt", ".pth", ".pkl", ".parquet", ".safetensors", ".xlsx", ".mat"):
+        raise InputError(f"{path}: embeddings are read from .npy, .h5 and .csv files only")
+    found = reader(path)
+    ids, vectors = found.ids, found.vectors
     if vectors.ndim != 2 or vectors.dtype.kind not in "fiub" or not vectors.size:
         raise InputError(
             f"{path}: expected numbers with a row per image, got {vectors.dtype} {vectors.shape}"
         )
     if len(ids) != len(vectors):
         raise InputError(f"{path}: {len(vectors)} rows but {len(ids)} ids")
+    if "" in ids:
+        raise InputError(f"{path}: row {ids.index('') + 1} of the vectors has no id")
     ids = [image_id(name) for name in ids]
     if repeated := [name for name, count in Counter(ids).items() if count > 1]:
         raise InputError(f"{path}: repeated ids {named(repeated)}")
@@ -43,7 +48,8 @@ def read_embeddings(path: str) -> Embeddings:
         vectors = vectors.astype(np.float32, copy=False)
     if broken := [ids[row] for row in np.flatnonzero(~np.isfinite(vectors).all(axis=1))]:
         raise InputError(f"{path}: NaN or infinite values for {named(broken)}")
-    return Embeddings(ids, vectors)
+    notices = found.notices if reader is _from_csv else counter_notices(vectors)
+    return Embeddings(ids, vectors, [f"{path}: {sentence}" for sentence in notices])
 
 
 def rows_for(wanted: Sequence[str], ids: Sequence[str], source: str) -> np.ndarray:
@@ -54,44 +60,38 @@ def rows_for(wanted: Sequence[str], ids: Sequence[str], source: str) -> np.ndarr
     return np.array([row_of[name] for name in wanted], int)
 
 
-def _from_npy(path: str) -> tuple[list[str], np.ndarray]:
+def _from_npy(path: str) -> Embeddings:
     if not ids_file(path).is_file():
         raise InputError(f"{path}: list its rows' ids, one a line, in {ids_file(path)}")
     ids = [line.strip() for line in read_text(ids_file(path)).split("\n") if line.strip()]
     try:
-        return ids, np.asarray(np.load(path, allow_pickle=False))
+        return Embeddings(ids, np.asarray(np.load(path, allow_pickle=False)))
     except (OSError, ValueError, EOFError) as error:
         raise InputError(f"{path}: not a .npy array of numbers ({error})") from None
 
 
-def _from_hdf5(path: str) -> tuple[list[str], np.ndarray]:
+def _from_hdf5(path: str) -> Embeddings:
     try:
         with h5py.File(path, "r", locking=False) as file:
             if not {"ids", "embeddings"} <= file.keys():
                 raise InputError(f"{path}: needs 'ids' and 'embeddings', has {named(list(file))}")
-            ids = [i.decode() if isinstance(i, bytes) else str(i) for i in file["ids"][()]]
-            return ids, file["embeddings"][()]
-    except (OSError, UnicodeDecodeError) as error:
+            names = np.ravel(file["ids"][()])
+            ids = [name.decode() if isinstance(name, bytes) else str(name) for name in names]
+            return Embeddings(ids, np.asarray(file["embeddings"][()]))
+    except (OSError, UnicodeDecodeError, TypeError) as error:
         raise InputError(f"{path}: not a readable HDF5 file ({error})") from None
 
 
-def _from_csv(path: str) -> tuple[list[str], np.ndarray]:
+def _from_csv(path: str) -> Embeddings:
     sheet = read_sheet(
         path,
         lambda header: len(header) > 1 and bool({"id", "path"} & {*header}),
         "an id (or path) column and a column per dimension",
     )
     key = "path" if "path" in sheet.header else "id"
-    # Row numbers and labels beside the vectors must not become dimensions.
-    other = ("", "id", "path", "label", "labels", "split", "group")
-    columns = [n for n, name in enumerate(sheet.header) if name not in other]
-    # Numbered columns count by their number, since some tools sort d10 before d2.
-    names = [sheet.header[column] for column in columns]
-    stems = {name.rstrip(digits) for name in names}
-    if len(stems) == 1 and stems.isdisjoint(names):
-        columns.sort(key=lambda column: int(sheet.header[column].removeprefix(*stems)))
-    vectors = np.empty((len(sheet.rows), len(columns)))
-    for vector, line, row in zip(vectors, sheet.lines, sheet.rows, strict=True):
+    columns = [n for n, name in enumerate(sheet.header) if not NO_DIMENSION.fullmatch(name)]
+    values = np.empty((len(sheet.rows), len(columns)))
+    for vector, line, row in zip(values, sheet.lines, sheet.rows, strict=True):
         for dimension, column in enumerate(columns):
             try:
                 vector[dimension] = float(row[column] or "nan")
@@ -100,4 +100,11 @@ def _from_csv(path: str) -> tuple[list[str], np.ndarray]:
                     f"{path}, line {line}, column {sheet.header[column]!r}: {row[column]!r} is no "
                     "number. Write numbers like 0.25, and remove columns that are no dimension"
                 ) from None
-    return sheet.column(key), vectors
+    names = [sheet.header[column] for column in columns]
+    kept, doubts = dimensions(names, values)
+    used = {key, *(names[column] for column in kept)}
+    dropped = [name or "(unnamed)" for name in sheet.header if name not in used]
+    if not kept:
+        raise InputError(f"{path}: none of the columns {named(dropped)} is a dimension")
+    notices = notice(dropped, "column", "left out as no dimension") + doubts
+    return Embeddings(sheet.column(key), np.ascontiguousarray(values[:, kept]), notices)
