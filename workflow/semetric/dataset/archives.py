@@ -2,6 +2,7 @@
 
 import hashlib
 import http.client
+import os
 import shutil
 import tarfile
 import tempfile
@@ -13,6 +14,14 @@ from pathlib import Path, PurePosixPath
 from semetric.errors import InputError
 
 TIMEOUT_SECONDS = 60
+# A member that is missing, or whose name clashes with another's.
+MEMBER_ERRORS = (
+    KeyError,
+    FileNotFoundError,
+    FileExistsError,
+    IsADirectoryError,
+    NotADirectoryError,
+)
 
 
 def is_address(source: str) -> bool:
@@ -63,11 +72,37 @@ def _extract(archive: Path, folder: Path, name: str) -> Path:
         if tarfile.is_tarfile(archive):
             with tarfile.open(archive) as tar:
                 refuse_escapes(tar.getnames())
-                tar.extractall(folder, filter="data")
+                _extract_tar(tar, folder)
         else:
             with zipfile.ZipFile(archive) as zipped:
                 refuse_escapes(zipped.namelist())
                 zipped.extractall(folder)
-    except (tarfile.TarError, zipfile.BadZipFile, zlib.error, EOFError, FileNotFoundError) as error:
+    except (tarfile.TarError, zipfile.BadZipFile, zlib.error, EOFError, *MEMBER_ERRORS) as error:
         raise InputError(f"{name}: cut short, unsafe, or no tar or zip file ({error})") from None
     return folder
+
+
+def _extract_tar(tar: tarfile.TarFile, folder: Path) -> None:
+    """Content without owners or modes. tarfile's own filter came only with Python 3.11.4."""
+
+    def refuse_outside(path: Path, member: tarfile.TarInfo) -> None:
+        if not Path(os.path.realpath(path)).is_relative_to(os.path.realpath(folder)):
+            raise tarfile.TarError(f"the link {member.name!r} leads outside its folder")
+
+    folder.mkdir()
+    # Links come last, so that no file is written through one.
+    for member in sorted(tar, key=tarfile.TarInfo.issym):
+        path = folder / member.name
+        if member.issym():
+            refuse_outside(path.parent, member)
+        (path if member.isdir() else path.parent).mkdir(parents=True, exist_ok=True)
+        if member.issym():
+            path.symlink_to(member.linkname)
+        elif content := tar.extractfile(member):
+            with content, open(path, "wb") as file:
+                shutil.copyfileobj(content, file)
+            os.utime(path, (member.mtime, member.mtime))
+        elif not member.isdir():
+            raise tarfile.TarError(f"{member.name!r} is no file, folder or link")
+    for link in filter(tarfile.TarInfo.issym, tar):
+        refuse_outside(folder / link.name, link)
