@@ -2,10 +2,10 @@
 
 from functools import cached_property
 
-import numba
 import numpy as np
 
 from semetric.blocks import in_threads, row_blocks
+from semetric.compiling import compiled
 
 TILE = 256  # reference rows handled at once; one dimension of a tile is a few cache lines
 QUERY_ROWS = 128
@@ -69,7 +69,7 @@ class Reference:
         return result
 
 
-@numba.njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _list_non_zeros(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     count = np.count_nonzero(rows)
     starts = np.zeros(len(rows) + 1, np.int64)
@@ -83,7 +83,7 @@ def _list_non_zeros(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarra
     return starts, dimensions, values
 
 
-@numba.njit(cache=True, nogil=True, fastmath=True)
+@compiled(nogil=True, fastmath=True)
 def _fill_tiles(rows: np.ndarray, weights: np.ndarray, tiles: np.ndarray) -> np.ndarray:
     """Transpose rows into tiles; return each row's distance to zero."""
     width, sizes = tiles.shape[2], np.zeros(len(rows), rows.dtype)
@@ -97,7 +97,7 @@ def _fill_tiles(rows: np.ndarray, weights: np.ndarray, tiles: np.ndarray) -> np.
     return sizes
 
 
-@numba.njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+@compiled(nogil=True, fastmath=True, error_model="numpy")
 def _from_tiles(
     starts: np.ndarray,
     dimensions: np.ndarray,
@@ -140,7 +140,7 @@ def _from_tiles(
                 result[row, first + j] = max(size + sizes[first + j] - 2 * overlap[j], 0)
 
 
-@numba.njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+@compiled(nogil=True, fastmath=True, error_model="numpy")
 def _fill_terms(rows: np.ndarray, pairs: np.ndarray, kind: str, terms: np.ndarray) -> None:
     is_l1, is_l2 = kind == "l1", kind == "l2"
     for pair in range(len(pairs)):

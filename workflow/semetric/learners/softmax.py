@@ -2,8 +2,9 @@
 
 import math
 
-import numba
 import numpy as np
+
+from semetric.compiling import compiled
 
 LOWEST_LOGIT = np.float32(-50)  # lower ones add nothing, and would make slow denormal numbers
 LANES = 64
@@ -11,7 +12,7 @@ LOG2_E, LN_2, HALF = map(np.float32, [1 / math.log(2), math.log(2), 0.5])
 TAYLOR = tuple(np.float32(1 / math.factorial(power)) for power in range(6, -1, -1))
 
 
-@numba.njit(cache=True, nogil=True, fastmath=True)
+@compiled(nogil=True, fastmath=True)
 def contrast(
     logits: np.ndarray, offsets: np.ndarray, start: int, stop: int, factors: np.ndarray
 ) -> float:
@@ -36,7 +37,7 @@ def contrast(
     return likelihood
 
 
-@numba.njit(cache=True, nogil=True, fastmath=True)
+@compiled(nogil=True, fastmath=True)
 def _exponentiate(row: np.ndarray, offsets: np.ndarray) -> tuple[float, float]:
     """Replace the row by exp(row + offsets − their peak); return the peak and the sum."""
     # LLVM vectorises many running maxima, but not a single one.
@@ -53,7 +54,7 @@ def _exponentiate(row: np.ndarray, offsets: np.ndarray) -> tuple[float, float]:
     return peak, total
 
 
-@numba.njit(cache=True, fastmath=True)
+@compiled(fastmath=True)
 def _exp32(x: np.float32) -> np.float32:
     """2ᵏ·eʳ for x ≤ 0, to single precision. A call to libm's exp would not be vectorised."""
     k = np.int32(x * LOG2_E - HALF)
