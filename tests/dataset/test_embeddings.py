@@ -31,6 +31,7 @@ def test_embeddings_in_every_format_join_by_id(tmp_path):
         ("id,x\na,1\na,2\n", "repeated ids 'a'"),
         ("id,x\n,1\n", "row 1 of the vectors has no id"),
         ("id,index\na,1\n", "none of the columns 'index' is a dimension"),
+        ("id,x,y\na,1,oops\nb,2,3\n", "line 2.*'oops'"),
         ("id;x\na;1,5\n", "line 2.*'1,5'"),
     ],
 )
@@ -66,6 +67,7 @@ LETTERS, NUMBERED = list("abcdefgh"), [f"d{n}" for n in range(8)]
         (LETTERS, "index", ROWS % 7),
         (LETTERS, "class_id", ROWS // 20),
         (LETTERS, "filename", "x.jpg"),
+        (LETTERS, "remarks", "checked"),
         (LETTERS, "laufnummer", ROWS + 1),
         (LETTERS, "shuffled", ROWS * 7 % 60),
         (LETTERS, "filtered", ROWS**2),
@@ -101,3 +103,9 @@ def test_doubtful_columns_stay_and_are_named(tmp_path, rng):
     np.save(tmp_path / "e.npy", np.c_[ROWS, rng.normal(size=(60, 3))])
     (tmp_path / "e.ids.txt").write_text("\n".join(map(str, ROWS)))
     assert "like a row number: '0'" in read_embeddings(str(tmp_path / "e.npy")).notices[0]
+
+
+def test_a_spreadsheets_total_is_no_image(tmp_path):
+    (tmp_path / "e.csv").write_text("id,x\na,0.5\nb,2\nTotal,2.5\n")
+    found = read_embeddings(str(tmp_path / "e.csv"))
+    assert found.ids == ["a", "b"] and "left out the row 'Total'" in found.notices[0]

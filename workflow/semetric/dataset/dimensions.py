@@ -5,6 +5,7 @@ A row number or a class code among them gives the labels away, and noise then sc
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 from string import digits
 
 import numpy as np
@@ -19,6 +20,16 @@ NO_DIMENSION = re.compile(
 # Rows that it takes to tell a counter from chance, where other columns hold fractions or counts.
 FEWEST_AMONG_FRACTIONS, FEWEST_AMONG_COUNTS = 3, 12
 FEWEST_DIMENSIONS_AROUND_A_CODE = 8
+
+
+def is_text(name: str, cells: Iterable[str]) -> bool:
+    """A column of words. One that is numbered, or holds any number, is a damaged dimension."""
+    words = False
+    for cell in filter(None, cells):
+        if not cell[0].isalpha() or cell.lower() in ("nan", "inf", "na", "n/a"):
+            return False
+        words = True
+    return words and name == name.rstrip(digits)
 
 
 def dimensions(names: list[str], values: np.ndarray) -> tuple[list[int], list[str]]:

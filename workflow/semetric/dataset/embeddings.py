@@ -8,7 +8,7 @@ from pathlib import Path
 import h5py
 import numpy as np
 
-from semetric.dataset.dimensions import NO_DIMENSION, counter_notices, dimensions
+from semetric.dataset.dimensions import NO_DIMENSION, counter_notices, dimensions, is_text
 from semetric.dataset.items import image_id, notice
 from semetric.dataset.spreadsheets import read_sheet, read_text
 from semetric.errors import InputError, named
@@ -89,7 +89,11 @@ def _from_csv(path: str) -> Embeddings:
         "an id (or path) column and a column per dimension",
     )
     key = "path" if "path" in sheet.header else "id"
-    columns = [n for n, name in enumerate(sheet.header) if not NO_DIMENSION.fullmatch(name)]
+    columns = [
+        column
+        for column, name in enumerate(sheet.header)
+        if not NO_DIMENSION.fullmatch(name) and not is_text(name, (r[column] for r in sheet.rows))
+    ]
     values = np.empty((len(sheet.rows), len(columns)))
     for vector, line, row in zip(values, sheet.lines, sheet.rows, strict=True):
         for dimension, column in enumerate(columns):
@@ -107,4 +111,7 @@ def _from_csv(path: str) -> Embeddings:
     if not kept:
         raise InputError(f"{path}: none of the columns {named(dropped)} is a dimension")
     notices = notice(dropped, "column", "left out as no dimension") + doubts
-    return Embeddings(sheet.column(key), np.ascontiguousarray(values[:, kept]), notices)
+    ids, vectors = sheet.column(key), np.ascontiguousarray(values[:, kept])
+    if ids[-1].lower() in ("total", "sum") and np.allclose(vectors[-1], vectors[:-1].sum(axis=0)):
+        return Embeddings(ids[:-1], vectors[:-1], [*notices, f"left out the row {ids[-1]!r}"])
+    return Embeddings(ids, vectors, notices)

@@ -89,7 +89,7 @@ def _share_classes(classes: list[set[str]]) -> bool:
 
 def _inside_splits(tops: list[str], left_out: LeftOut) -> dict[str, str]:
     """Each class folder's split. Training images alone are no split, and get one made."""
-    splits = {}
+    splits: dict[str, str] = {}
     for top in tops:
         if not _split_of(top):
             if any(images_under(top, left_out)):

@@ -82,7 +82,8 @@ def folder_content(folder: str, left_out: LeftOut) -> tuple[list[str], list[str]
 def images_under(top: str, left_out: LeftOut) -> Iterator[str]:
     """Paths of the images at any depth. Links are followed, but to no folder twice."""
     homes = [os.path.realpath(top), os.path.realpath(os.path.dirname(os.path.abspath(top)))]
-    waiting, visited = [top], set()
+    waiting = [top]
+    visited: set[str] = set()
     while waiting:
         folder = waiting.pop()
         real = os.path.join(os.path.realpath(folder), "")
