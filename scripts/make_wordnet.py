@@ -3,9 +3,11 @@
     python scripts/make_wordnet.py NLTK_DATA/corpora/wordnet
 
 Only the nouns are kept. The information content file is derived from WordNet's own SemCor counts,
-and equals the nouns of nltk's ic-semcor-add1.dat.
+and equals the nouns of nltk's ic-semcor-add1.dat. The printed checksum belongs in
+taxonomy/corpus.py, which reads no other archive.
 """
 
+import hashlib
 import shutil
 import sys
 import zipfile
@@ -52,6 +54,7 @@ def main(source: Path) -> None:
         for name, text in members.items():
             archive.writestr(zipfile.ZipInfo(f"wordnet/{name}"), text, zipfile.ZIP_LZMA)
     shutil.copyfile(source / "LICENSE", TARGET / "LICENSE")
+    print(hashlib.sha256((TARGET / "nouns.zip").read_bytes()).hexdigest())
 
 
 if __name__ == "__main__":

@@ -1,13 +1,13 @@
 import random
+import shutil
+import subprocess
+import sys
 
-import nltk
 import numpy as np
 import pytest
-from nltk.corpus.reader.wordnet import WordNetICCorpusReader
 
 from semetric import InputError, Taxonomy
-from semetric.dataset.concepts import concepts_or_draft, resolve
-from semetric.taxonomy import wordnet
+from semetric.taxonomy import corpus, wordnet
 
 
 def test_lcs_gives_the_papers_table_4():
@@ -22,7 +22,7 @@ def test_res_has_the_value_of_nltks_own_ic_file():
 
 
 def test_measures_equal_nltks_on_500_pairs():
-    nouns, draw = wordnet.nouns(), random.Random(0)
+    nouns, draw = corpus.nouns(), random.Random(0)
     synsets = list(nouns.all_synsets("n"))
     tangled = [s for s in synsets if len(s.hypernyms() + s.instance_hypernyms()) > 1]
     pairs = [draw.sample(synsets, 2) for _ in range(250)]
@@ -30,8 +30,9 @@ def test_measures_equal_nltks_on_500_pairs():
     for one in draw.sample(tangled, 125):  # close relatives, where the shortest path matters most
         parent = draw.choice(sorted(one.hypernyms() + one.instance_hypernyms()))
         pairs.append([one, draw.choice([parent, *sorted(parent.hyponyms())])])
-    root = nltk.data.ZipFilePathPointer(str(wordnet.FOLDER / "nouns.zip"), "wordnet/")
-    ic = WordNetICCorpusReader(root, ["ic-semcor-add1.dat"]).ic("ic-semcor-add1.dat")
+    _, *rows = map(str.split, corpus.member("ic-semcor-add1.dat").decode().splitlines())
+    counts = {int(row[0][:-1]): float(row[1]) for row in rows}
+    ic = {"n": counts | {0: max(counts.values())}}  # nltk keeps the total under 0
 
     taxonomy = Taxonomy.from_wordnet([synset.name() for pair in pairs for synset in pair])
     expected = {
@@ -56,6 +57,7 @@ def test_another_ic_file(tmp_path):
     [
         ("Sea_Horse", {"walrus.n.01", "seahorse.n.02"}),
         ("sea horse", {"walrus.n.01", "seahorse.n.02"}),
+        ("hot air balloon", {"hot-air_balloon.n.01"}),
         ("049.cormorant", {"cormorant.n.01"}),
         ("n02054036", {"cormorant.n.01"}),
         ("Leopards", {"leopard.n.01", "leopard.n.02"}),
@@ -65,49 +67,47 @@ def test_spellings_resolve_alike(label, concepts):
     assert {sense.name() for sense in wordnet.candidates(label)} == concepts
 
 
-def test_open_labels_get_one_message_and_a_file_to_edit(tmp_path):
-    labels, draft = ["crane", "penguin", "qwxz", "tiger"], tmp_path / "concepts.csv"
-    with pytest.raises(InputError) as raised:
-        concepts_or_draft(labels, {}, str(draft))
-    for part in (
-        "'crane' has several",
-        "crane.n.05: large long-necked",
-        "'qwxz' has no",
-        "'tiger'",
-    ):
-        assert part in str(raised.value)
-    assert "penguin" not in str(raised.value)
-
-    edited = (
-        draft.read_text()
-        .replace("crane,,", "crane,crane.n.05,")
-        .replace("qwxz,,", "qwxz,emu.n.02,")
-    )
-    draft.write_text(edited)
-    with pytest.raises(InputError, match=r"concepts-2\.csv"):
-        concepts_or_draft(labels, {"concepts": str(draft)}, str(draft))
-    assert draft.read_text() == edited
-    found = concepts_or_draft(labels, {"concepts": str(draft), "within": "animal.n.01"}, str(draft))
-    assert found == ["crane.n.05", "penguin.n.01", "emu.n.02", "tiger.n.02"]
-
-
-@pytest.mark.parametrize(
-    ("concept", "cause"),
-    [
-        ("run.v.01", "not a noun"),
-        ("red.s.01", "not a noun"),
-        ("n02054037", "not in WordNet 3.0"),
-        ("n99999999", "not in WordNet 3.0"),
-        ("bird.n.99", "not in WordNet 3.0"),
-        ("bird.n.00", "not in WordNet 3.0"),
-    ],
-)
-def test_a_wrong_concept_names_its_label(concept, cause, tmp_path):
-    (tmp_path / "c.csv").write_text(f"label,concept\nmine,{concept}\n")
-    message = resolve(["mine"], {"concepts": str(tmp_path / "c.csv")}).message("")
-    assert "'mine'" in message and concept in message and cause in message
-
-
 def test_synonyms_and_ancestors_as_classes():
     taxonomy = Taxonomy.from_wordnet(["bird.n.01", "penguin.n.01", "penguin.n.01"])
     np.testing.assert_allclose(taxonomy.similarity("lcs")[1], [9 / 13, 1, 1])
+
+
+def test_names_of_wordnets_concepts():
+    labels = ["n02054036", "pingu"]
+    taxonomy = Taxonomy.from_wordnet(["n02054036", "penguin.n.01"])
+    assert {"aquatic bird", *labels} <= set(taxonomy.plain_names(labels))
+    assert taxonomy.lineage_text(0, labels).endswith(" seabird > n02054036 (cormorant)")
+    asked = dict.fromkeys(["Birds", "bird", "bird.n.01", "n01503061"], "bird.n.01")
+    asked |= {"fauna": "animal.n.01", "cormorant": "cormorant.n.01", "penguin": "penguin.n.01"}
+    assert {name: taxonomy.nodes[taxonomy.find(name, labels)] for name in asked} == asked
+    assert taxonomy.find("zebra", labels) is taxonomy.find("run.v.01", labels) is None
+
+
+def test_a_missing_ic_file_is_named(tmp_path):
+    with pytest.raises(InputError, match=r"ic\.dat: No such file"):
+        Taxonomy.from_wordnet(["bird.n.01"], str(tmp_path / "ic.dat"))
+
+
+def test_a_group_writable_install_with_no_home(tmp_path, monkeypatch):
+    folder = shutil.copytree(corpus.ARCHIVE.parent, tmp_path / "wordnet")
+    folder.chmod(0o775)
+    (folder / "nouns.zip").chmod(0o664)
+    monkeypatch.setenv("HOME", str(tmp_path / "nowhere"))
+    code = """
+import pathlib, sys, nltk
+from semetric.taxonomy import corpus, wordnet
+before = list(nltk.data.path)
+corpus.ARCHIVE = pathlib.Path(sys.argv[1])
+print(wordnet.taxonomy_of(["n02054036"]).nodes[-1], nltk.data.path == before)
+print(getattr(sys.modules.get("nltk.pathsec"), "ENFORCE", True))
+"""
+    output = subprocess.check_output([sys.executable, "-c", code, folder / "nouns.zip"], text=True)
+    assert output.split() == ["cormorant.n.01", "True", "True"]
+    assert not (tmp_path / "nowhere").exists()
+
+
+def test_a_changed_archive_is_refused(tmp_path, monkeypatch):
+    (tmp_path / "nouns.zip").write_bytes(corpus.ARCHIVE.read_bytes() + b" ")
+    monkeypatch.setattr(corpus, "ARCHIVE", tmp_path / "nouns.zip")
+    with pytest.raises(InputError, match="damaged or was changed"):
+        corpus._archive.__wrapped__()

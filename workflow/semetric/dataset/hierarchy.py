@@ -52,8 +52,8 @@ def read_graph(table: str, labels: set[str]) -> tuple[Above, list[str]]:
     notices = reading.notices
     if several := [name for name, parents in used.items() if len(parents) > 1]:
         notices.append(
-            f"{named(several)} stand under several parents, as {several[0]!r} does under "
-            f"{named(used[several[0]])}. If those are namesakes, give each a name of its own"
+            f"several parents: {named(several)}, the first under {named(used[several[0]])}. "
+            "If one name stands for two things, give each a name of its own"
         )
     cells = {cell for column in columns if not column.is_note for cell in column.cells}
     if marks := sorted(c for c in cells if c.isalpha() and is_empty(c) and c not in above):

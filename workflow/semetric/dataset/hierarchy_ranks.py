@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from itertools import groupby, pairwise
+from itertools import groupby
 
 from semetric.dataset.hierarchy_columns import Column, Reading, is_empty
 from semetric.dataset.hierarchy_pairs import by_name
@@ -30,8 +30,11 @@ def read_ranks(columns: Sequence[Column], labels: set[str]) -> Reading:
     notices = [f"{named(unused)} not taken for a rank"] if unused else []
     if len(ranks) < 2:
         raise InputError("expected child,parent or at least two columns of ranks")
-    ranks = _broad_to_narrow(ranks, labels)
+    written, ranks = ranks, _broad_to_narrow(ranks, labels)
     order = " > ".join(column.heading for column in ranks)
+    by_headings = all(column.heading in (*KNOWN_RANKS, "class") for column in ranks[:-1])
+    if ranks not in (written, written[::-1]) and not by_headings:
+        notices.append(f"read as {order}. If that is wrong, write the columns from broad to narrow")
     if len(ranks) == 2 and _chained(*ranks):
         notices.append(f"names stand in both columns, so each row is read as one edge, {order}")
         return Reading(by_name(ranks[1], ranks[0], labels).pairs, notices)
@@ -61,12 +64,14 @@ def _rank_columns(columns: Sequence[Column], labels: set[str]) -> list[Column]:
     """Those that are neither ids nor notes, unless the labels are theirs."""
     filled = [column for column in columns if column.names or labels & {*column.cells} - {""}]
     plain = [c for c in filled if not (c.is_id or c.is_note or c.is_numeric)]
+    if len(plain) > 2 and plain[0] is filled[0] and _holds_codes(plain[0]):
+        del plain[0]
     holder = max(
         filled,
         key=lambda c: (len(c.names & labels), c.heading in LABEL_HEADINGS, c in plain, not c.is_id),
         default=None,
     )
-    if holder and not holder.names & labels:
+    if holder and not holder.names & labels and holder.heading not in LABEL_HEADINGS:
         holder = None
 
     def is_rank(column: Column) -> bool:
@@ -81,6 +86,12 @@ def _rank_columns(columns: Sequence[Column], labels: set[str]) -> list[Column]:
         return bool(column.heading) and not column.is_note and groups and not twin
 
     return list(filter(is_rank, filled))
+
+
+def _holds_codes(column: Column) -> bool:
+    """A different code in each row, such as A17, is an id under any heading."""
+    coded = all(any(map(str.isdigit, cell)) for cell in column.cells)
+    return coded and len(column.names) == len(column.cells) > 1
 
 
 def _one_to_one(one: Column, other: Column) -> bool:
@@ -101,11 +112,12 @@ def _broad_to_narrow(ranks: list[Column], labels: set[str]) -> list[Column]:
     if leaf == 0 or (leaf is None and len(ranks[0].names) > len(ranks[-1].names)):
         rest.reverse()
     by_size = sorted(rest, key=lambda column: len(column.names))
-    orders = [rest, rest[::-1], rest[1:] + rest[:1], by_size]
-    orders = [_known_ranks_sorted(order) + last for order in orders]
-    conflicts = [_conflicts(order) for order in orders]
-    # Real ranks have a few namesakes too, so a small gain is no reason to reorder.
-    return orders[conflicts.index(min(conflicts)) if 2 * min(conflicts) < conflicts[0] else 0]
+    orders = list(map(_known_ranks_sorted, [rest, rest[::-1], rest[1:] + rest[:1], by_size]))
+    conflicts = list(map(_conflicts, orders))
+    # Real ranks have a few namesakes too, so a small gain is no reason to reorder, least of all
+    # where the file ends in its labels.
+    tolerated = 2 * min(conflicts) + (leaf == len(ranks) - 1)
+    return orders[conflicts.index(min(conflicts)) if conflicts[0] > tolerated else 0] + last
 
 
 def _leaf_position(ranks: Sequence[Column], hits: Sequence[Counter[str]]) -> int | None:
@@ -131,11 +143,14 @@ def _known_ranks_sorted(order: Sequence[Column]) -> list[Column]:
 
 
 def _conflicts(order: Sequence[Column]) -> int:
-    """How many parents the names have beyond one each. In a tree, read downwards, none."""
-    edges = set()
-    for row in set(zip(*(column.cells for column in order), strict=True)):
-        edges.update(pairwise((n, name) for n, name in enumerate(row) if not is_empty(name)))
-    return len(edges) - len({child for _, child in edges})
+    """How many places the names have beyond one each. In a tree, read downwards, none."""
+    conflicts, places = 0, [0] * len(order[0].cells)
+    for column in order:
+        names = ["" if is_empty(cell) else cell for cell in column.cells]
+        numbers: dict[tuple[int, str], int] = {}
+        places = [numbers.setdefault(at, len(numbers)) for at in zip(places, names, strict=True)]
+        conflicts += sum(bool(name) for _, name in numbers) - len(column.names)
+    return conflicts
 
 
 def _chained(broad: Column, narrow: Column) -> bool:

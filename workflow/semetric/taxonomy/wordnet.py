@@ -41,7 +41,12 @@ def words_of(label: str) -> list[str]:
 
 
 def spellings_of(words: Sequence[str]) -> list[str]:
-    return list(dict.fromkeys(joiner.join(words) for joiner in ("_", "-", "")))
+    """Each way that WordNet may join the words: sea_lion, yo-yo, seahorse, hot-air_balloon."""
+    spellings = [joiner.join(words) for joiner in ("_", "-", "")]
+    for end in range(2, len(words)):
+        spellings.append("_".join(["-".join(words[:end]), *words[end:]]))
+        spellings.append("_".join([*words[:-end], "-".join(words[-end:])]))
+    return list(dict.fromkeys(spellings))
 
 
 def candidates(label: str, within: Synset | None = None) -> list[Synset]:
