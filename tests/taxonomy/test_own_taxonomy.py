@@ -140,6 +140,7 @@ def test_labels_may_be_the_ids(tmp_path):
     assert lineages(tmp_path, text, ["2", "3"]) == ["1 > 2", "1 > 3"]
     text = "id,name,kind\n1,cup,vessel\n2,jug,vessel"
     assert lineages(tmp_path, text, ["1", "2"]) == ["vessel > 1", "vessel > 2"]
+    assert other_concepts(hierarchy(tmp_path, "code,kind\n7,pot\n8,pot")) == ["7", "8", "pot"]
 
 
 def test_na_is_an_empty_rank_and_still_a_label(tmp_path):
@@ -183,6 +184,7 @@ def test_namesakes_with_ids_stay_apart(tmp_path):
         (SPECIES, "separate node for each place of 'noctua'"),
         ("child,parent\nowl,x\nbeetle,x\nx,Athene\nx,Pyrophorus", "several parents: 'x'"),
         ("a,b,c\nbird,NA,owl\ninsect,NA,beetle", "'NA' is read as an empty cell"),
+        ("author,b,c\nx,bird,owl\ny,insect,beetle", "'author' not taken for a rank"),
         ("child,parent,realm\nowl,bird,x\nbeetle,insect,x", "'realm' not used"),
     ],
 )

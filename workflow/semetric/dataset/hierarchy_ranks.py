@@ -25,7 +25,7 @@ def read_ranks(columns: Sequence[Column], labels: set[str]) -> Reading:
     unused = [
         c.heading or "a column with no heading"
         for c in columns
-        if c.heading not in kept and c.names and not c.is_note and not (c.is_id and c.is_numeric)
+        if c.heading not in kept and c.names and not ((c.is_id or c.is_note) and c.is_numeric)
     ]
     notices = [f"{named(unused)} not taken for a rank"] if unused else []
     if len(ranks) < 2:
@@ -85,7 +85,9 @@ def _rank_columns(columns: Sequence[Column], labels: set[str]) -> list[Column]:
         twin = any(_one_to_one(column, other) for other in plain)
         return bool(column.heading) and not column.is_note and groups and not twin
 
-    return list(filter(is_rank, filled))
+    ranks = list(filter(is_rank, filled))
+    # Until a label is found, the ids may be the labels.
+    return filled if len(ranks) < 2 and holder is None else ranks
 
 
 def _holds_codes(column: Column) -> bool:

@@ -98,7 +98,8 @@ def _in_own(
 ) -> Placement:
     classes = [same_text(label) for label in labels]
     above, notices = _graph(hierarchy, classes)
-    pairs: list[Pair] = [(name, p) for name, parents in above.items() for p in parents or [None]]
+    pairs: list[Pair] = [(name, None) for name in above]
+    pairs += [(name, parent) for name, parents in above.items() for parent in parents]
     if missing := [name for name in classes if name not in above]:
         alike = _spelt_otherwise(missing, above.keys() - {*classes})
         hint = f" (it has {named(list(alike))})" if alike else ""
