@@ -9,8 +9,14 @@ dependencies:
   - nltk=3.10.3
   - numba=0.68.0
   - numpy=2.4.6
-  - pillow=12.3.0
+  - pandas=3.0.6
   - py-opencv=5.0.0
   - scikit-learn=1.9.1
   - scipy=1.17.1
   - threadpoolctl=3.7.0
+  - tqdm=4.70.1
+  # conda-forge's Pillow reads no AVIF, so images are read by the same wheels as without conda.
+  - pip
+  - pip:
+      - pillow==13.0.0
+      - pillow-heif==1.9.0
