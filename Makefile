@@ -1,9 +1,10 @@
 PYTHON ?= python3
 CORES ?= all
+FLOOR_EXTRAS ?= dev,deep
 BIN := .venv/bin
 INSTALL := $(BIN)/pip install --quiet --constraint envs/constraints.txt
 
-.PHONY: run test lint deep test-slurm test-soak bench
+.PHONY: run test lint deep test-floors test-slurm test-soak bench
 
 run: .venv/installed
 	$(BIN)/semetric run --cores $(CORES)
@@ -21,6 +22,13 @@ lint: .venv/installed
 
 deep: .venv/installed
 	$(INSTALL) --editable ".[deep]"
+
+# At the lowest versions that pyproject.toml admits. TESTS names some of the tests.
+# The Slurm plugin is left out, as it needs a numpy and a pandas far above the floors.
+test-floors:
+	$(PYTHON) -m venv .venv-floors
+	.venv-floors/bin/pip install --quiet --constraint envs/floors.txt --editable ".[$(FLOOR_EXTRAS)]"
+	.venv-floors/bin/pytest --numprocesses 2 --dist loadfile $(TESTS)
 
 test-slurm: .venv/installed
 	$(BIN)/pytest -m slurm
