@@ -1,0 +1,29 @@
+"""The table of items as plain arrays: the form that is stored, and that needs no pandas."""
+
+from dataclasses import dataclass, fields
+
+import numpy as np
+
+
+@dataclass(frozen=True)
+class Columns:
+    ids: np.ndarray
+    paths: np.ndarray
+    labels: np.ndarray
+    tags: np.ndarray  # an image's keywords, joined by |
+    splits: np.ndarray
+    groups: np.ndarray
+    digests: np.ndarray  # of the pixels; empty where no image was opened
+    links: np.ndarray  # equal for images that a group or an identical picture ties together
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def __getitem__(self, rows: np.ndarray) -> "Columns":
+        return Columns(*(getattr(self, column.name)[rows] for column in fields(Columns)))
+
+    @classmethod
+    def of(cls, ids: np.ndarray, **known: np.ndarray) -> "Columns":
+        """Columns that are not given are blank, and no image is tied to another."""
+        blank = {column.name: np.full(len(ids), "", object) for column in fields(Columns)}
+        return Columns(**blank | {"ids": ids, "links": np.arange(len(ids))} | known)

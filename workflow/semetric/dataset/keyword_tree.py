@@ -1,0 +1,57 @@
+"""Keywords as an images × keywords array, and the taxonomy above them."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from semetric.dataset.placement import Hierarchy, keyword_parents
+
+
+def words_in(tags: Iterable[str]) -> list[str]:
+    return sorted({word for joined in tags for word in joined.split("|")} - {""})
+
+
+@dataclass(frozen=True)
+class KeywordTree:
+    """An image with a keyword also has those of its ancestors that are keywords themselves."""
+
+    parents: list[tuple[str, str]] = field(default_factory=list)  # (child, parent)
+    hierarchy: Hierarchy | None = None  # a taxonomy file, kept for keywords that come later
+
+    @classmethod
+    def under(cls, hierarchy: Hierarchy) -> "KeywordTree":
+        """Keywords are placed in a user's own taxonomy, and not in WordNet."""
+        return cls(hierarchy=hierarchy if hierarchy.kind == "own" else None)
+
+    def grown(self, keywords: Sequence[str], parents: Iterable[tuple[str, str]]) -> "KeywordTree":
+        """With more edges, and with the file's edges above these keywords."""
+        from_file = keyword_parents(self.hierarchy, keywords) if self.hierarchy else []
+        return KeywordTree(sorted({*self.parents, *parents, *from_file}), self.hierarchy)
+
+    def ancestors(self, keywords: Sequence[str]) -> list[list[str]]:
+        """Each keyword's ancestors, nearest first."""
+        above: dict[str, list[str]] = {}
+        for child, parent in self.parents:
+            above.setdefault(child, []).append(parent)
+        lines = [[keyword] for keyword in keywords]
+        for line in lines:
+            for name in line:  # grows as it is walked
+                line += [parent for parent in above.get(name, []) if parent not in line]
+        return [line[1:] for line in lines]
+
+    def lineages(self, keywords: Sequence[str], most: int = 3) -> list[str]:
+        """A few, by which a reader sees whether the taxonomy was understood."""
+        lines = zip(keywords, self.ancestors(keywords), strict=True)
+        return [f"lineage: {' > '.join([*up[::-1], word])}" for word, up in lines if up][:most]
+
+    def indicators(self, tags: Sequence[str] | np.ndarray, vocabulary: Sequence[str]) -> np.ndarray:
+        column = {word: position for position, word in enumerate(vocabulary)}
+        implied = {
+            word: [column[name] for name in (word, *line) if name in column]
+            for word, line in zip(vocabulary, self.ancestors(vocabulary), strict=True)
+        }
+        mask = np.zeros((len(tags), len(vocabulary)), bool)
+        for row, joined in enumerate(tags):
+            mask[row, [n for word in joined.split("|") if word for n in implied[word]]] = True
+        return mask

@@ -1,0 +1,57 @@
+"""Which images are for testing, and which of the others for validation."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from semetric.dataset.columns import Columns
+from semetric.dataset.shards import stable_hash
+from semetric.errors import InputError
+from semetric.splits import VALIDATION_FRACTION, hold_out
+
+
+@dataclass(frozen=True)
+class Split:
+    ids: np.ndarray
+    test: np.ndarray
+    held_out: np.ndarray  # the training images that settings are chosen on
+
+    @property
+    def scored(self) -> np.ndarray:
+        """Without test images, the scores are estimates from the held-out ones."""
+        return self.test if self.test.any() else self.held_out
+
+
+def draw_split(items: Columns, seed: int, test_fraction: float = 0) -> Split:
+    """The split that the items give or, where they give none, a stratified one."""
+    given = items.splits
+    _, classes = np.unique(items.labels, return_inverse=True)
+
+    def draw(purpose: str, rows: np.ndarray, fraction: float) -> np.ndarray:
+        mask = np.zeros(len(items), bool)
+        if len(rows):
+            # Ordered by a hash of the id, so that an added image moves few others.
+            hashes = [stable_hash(f"{seed} {purpose} {name}") for name in items.ids[rows]]
+            priority = np.array(hashes, np.uint64)
+            mask[rows] = hold_out(classes[rows], items.links[rows], fraction, priority)
+        return mask
+
+    test = given == "test"
+    if test_fraction and not given.any():
+        test = draw("test", np.arange(len(items)), test_fraction)
+        require_images_to_score(test)
+    if "validation" not in given:
+        return Split(
+            items.ids, test, draw("validation", np.flatnonzero(~test), VALIDATION_FRACTION)
+        )
+    # A class must keep something to learn from.
+    can_spare = np.isin(classes, classes[~test & (given != "validation")])
+    return Split(items.ids, test, (given == "validation") & can_spare)
+
+
+def require_images_to_score(mask: np.ndarray) -> None:
+    if not mask.any():
+        raise InputError(
+            "no test images: each class has a single image, or only images that are identical "
+            "or in one group"
+        )

@@ -1,0 +1,65 @@
+"""The table of items: a row per image, with id, path, label, tags, split, group and digest."""
+
+from collections.abc import Sequence
+from dataclasses import fields
+
+import numpy as np
+import pandas as pd
+
+from semetric.blocks import in_threads, with_progress
+from semetric.dataset.columns import Columns
+from semetric.dataset.images import inspect_image
+from semetric.dataset.listing import Item
+
+TEXT_COLUMNS = ("id", "path", "label", "tags", "split", "group", "digest")
+
+
+def as_table(items: Sequence[Item]) -> pd.DataFrame:
+    columns = {field.name: [getattr(item, field.name) for item in items] for field in fields(Item)}
+    columns |= {"tags": list(map("|".join, columns["tags"])), "digest": [""] * len(items)}
+    return pd.DataFrame(columns, dtype=object).astype({"remove": bool})
+
+
+def table_of(columns: Columns) -> pd.DataFrame:
+    return pd.DataFrame(
+        {name: getattr(columns, _plural(name)) for name in TEXT_COLUMNS}, dtype=object
+    )
+
+
+def columns_of(table: pd.DataFrame) -> Columns:
+    texts = {_plural(name): table[name].to_numpy(object) for name in TEXT_COLUMNS}
+    return Columns(**texts, links=links(table))
+
+
+def inspected(table: pd.DataFrame) -> pd.DataFrame:
+    """With each picture's `digest`, or else the `problem` that keeps it from being read."""
+    found = in_threads(inspect_image, table["path"].tolist())
+    rows = list(with_progress(found, len(table), "reading images"))
+    return table.assign(digest=[row[0] for row in rows], problem=[row[1] for row in rows])
+
+
+def links(table: pd.DataFrame) -> np.ndarray:
+    """A number per image, shared by images that a group or an identical picture links."""
+    leader = list(range(len(table)))
+
+    def find(row: int) -> int:
+        while leader[row] != row:
+            leader[row] = row = leader[leader[row]]
+        return row
+
+    first_with: dict[tuple[int, str], int] = {}
+    for row, ties in enumerate(zip(table["group"], table["digest"], strict=True)):
+        for tie in enumerate(ties):
+            if tie[1]:
+                leader[find(row)] = find(first_with.setdefault(tie, row))
+    return np.array([find(row) for row in range(len(table))], int)
+
+
+def keywords_of(table: pd.DataFrame) -> pd.Series:
+    """A row for each keyword of each image, under the image's index."""
+    words = table["tags"].map(lambda joined: joined.split("|")).explode()
+    return words[words != ""]
+
+
+def _plural(name: str) -> str:
+    return f"{name.removesuffix('s')}s"
