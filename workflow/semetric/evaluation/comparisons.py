@@ -1,0 +1,151 @@
+"""Runs against each other: a row per run, means over seeds, paired differences and verdicts."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from semetric.evaluation.annotation import PROTOCOLS, Annotations, f1_interval
+from semetric.evaluation.classification import Predictions
+from semetric.evaluation.intervals import Interval, paired_interval
+from semetric.grid import OWN_K, AnnotationGrid, AnnotationRun, Grid, Run
+
+Results = Mapping[Run, Predictions]
+AnnotationResults = Mapping[AnnotationRun, Annotations]
+
+
+@dataclass(frozen=True)
+class Leader:
+    """The best setting, against the best of any other method."""
+
+    name: str
+    score: float
+    rival: str = ""
+    lead: Interval | None = None
+
+    @property
+    def is_clear(self) -> bool:
+        return self.lead is not None and self.lead.low > 0
+
+
+def classification_runs(results: Results, grid: Grid) -> pd.DataFrame:
+    def row(run: Run) -> dict[str, str | float]:
+        found = results[run]
+        chosen = " ".join(f"{name}={value}" for name, value in found.notes.settings.items())
+        return {**_axes(run), "seed": run.seed, **found.scores, "chosen": chosen}
+
+    return pd.DataFrame(map(row, grid.runs()))
+
+
+def annotation_runs(results: AnnotationResults, grid: AnnotationGrid) -> pd.DataFrame:
+    return pd.DataFrame(
+        {"dataset": run.dataset, "method": run.method, "protocol": protocol, "seed": run.seed}
+        | results[run].scores(protocol)
+        | {"validation_f1": results[run].validation.f1[protocol]}
+        | {"features": "+".join(grid.features)}
+        for run in grid.runs()
+        for protocol in PROTOCOLS
+    )
+
+
+def over_seeds(scores: Sequence[Mapping[str, float]]) -> pd.DataFrame:
+    """The rows "mean" and "std", with a column per score. One seed has no deviation."""
+    return pd.DataFrame(scores).agg(["mean", "std"])
+
+
+def mean_score(results: Results, seeds: Sequence[Run], score: str) -> float:
+    return float(np.mean([results[run].scores[score] for run in seeds]))
+
+
+def differences(ours: Sequence[Predictions], theirs: Sequence[Predictions]) -> dict[str, Interval]:
+    """Ours less theirs on the same images, in "accuracy" and in "cost"."""
+
+    def per_image(seeds: Sequence[Predictions]) -> np.ndarray:
+        return np.concatenate([[100.0 * found.right, found.costs] for found in seeds], axis=1)
+
+    links = np.concatenate([found.links for found in ours])
+    gaps = zip(("accuracy", "cost"), per_image(ours) - per_image(theirs), strict=True)
+    return {score: paired_interval(links, gap) for score, gap in gaps}
+
+
+def semantics(results: Results, grid: Grid, dataset: str) -> pd.DataFrame:
+    """A row for each semantic run and each of its controls."""
+    rows = []
+    for seeds in grid.over_seeds(dataset):
+        for against in grid.controls_of(seeds[0]):
+            controls = [results[grid.controls_of(run)[against]] for run in seeds]
+            gaps = differences([results[run] for run in seeds], controls)
+            figures = {
+                f"{score}_{part}": value
+                for score, gap in gaps.items()
+                for part, value in zip(("difference", "low", "high"), gap, strict=True)
+            }
+            rows.append(
+                {**_axes(seeds[0]), "against": against, **figures, "verdict": verdict(gaps)}
+            )
+    return pd.DataFrame(rows)
+
+
+def verdict(gaps: Mapping[str, Interval]) -> str:
+    findings = {
+        "more accurate": gaps["accuracy"].low > 0,
+        "less accurate": gaps["accuracy"].high < 0,
+        "lower cost": gaps["cost"].high < 0,
+        "higher cost": gaps["cost"].low > 0,
+    }
+    return ", ".join(finding for finding, holds in findings.items() if holds) or "no clear effect"
+
+
+def most_accurate(results: Results, grid: Grid, dataset: str) -> Leader:
+    def name(seeds: list[Run]) -> str:
+        return f"{seeds[0].name} on {seeds[0].setting}"
+
+    best, *rest = sorted(
+        grid.over_seeds(dataset), key=lambda s: -mean_score(results, s, "accuracy")
+    )
+    score = mean_score(results, best, "accuracy")
+    if rival := next((seeds for seeds in rest if seeds[0].method != best[0].method), None):
+        gaps = differences(*([results[run] for run in seeds] for seeds in (best, rival)))
+        return Leader(name(best), score, name(rival), gaps["accuracy"])
+    return Leader(name(best), score)
+
+
+def by_method(results: AnnotationResults, dataset: str) -> dict[str, list[Annotations]]:
+    methods: dict[str, list[Annotations]] = {}
+    for run in (run for run in results if run.dataset == dataset):
+        methods.setdefault(run.method, []).append(results[run])
+    return methods
+
+
+def best_annotator(methods: Mapping[str, Sequence[Annotations]]) -> Leader:
+    f1 = {
+        name: float(np.mean([found.scores("independent")["f1"] for found in seeds]))
+        for name, seeds in methods.items()
+    }
+    best, *rest = sorted(f1, key=lambda name: -f1[name])
+    if not rest:
+        return Leader(best, f1[best])
+    lead = f1_interval(methods[best], "independent", methods[rest[0]])
+    return Leader(best, f1[best], rest[0], lead)
+
+
+def taken_for(results: Results, seeds: Sequence[Run], classes: int) -> np.ndarray:
+    """The confusion matrix over all seeds, each true class's row in percent."""
+    counts = np.zeros((classes, classes))
+    for run in seeds:
+        np.add.at(counts, (results[run].truth, results[run].ranking[:, 0]), 1)
+    return 100 * counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
+
+
+def compared_on_concepts(results: Results, grid: Grid, dataset: str) -> list[list[Run]]:
+    """The runs of the paper's Table 4 and Figure 3: the best feature, at the first k."""
+    every = grid.over_seeds(dataset)
+    best = max(every, key=lambda seeds: mean_score(results, seeds, "validation_accuracy"))[0]
+    ks = (str(grid.k[0]), OWN_K)
+    return [seeds for seeds in every if seeds[0].feature == best.feature and seeds[0].k in ks]
+
+
+def _axes(run: Run) -> dict[str, str]:
+    axes = run._asdict() | {"k": "" if run.k == OWN_K else run.k}
+    return {name: value for name, value in axes.items() if name != "seed"}
