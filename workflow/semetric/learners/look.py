@@ -1,0 +1,28 @@
+"""The space in which images look alike, whatever their labels."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from semetric.learners.projection import signed_root
+
+
+@dataclass(frozen=True)
+class Look:
+    """Descriptors side by side, histograms rooted, each scaled to the same total variance."""
+
+    roots: list[bool]
+    means: list[np.ndarray]
+    spreads: list[float]
+
+    @classmethod
+    def of(cls, parts: Sequence[np.ndarray]) -> "Look":
+        roots = [bool(part.min() >= 0) for part in parts]
+        values = [signed_root(p) if root else p for p, root in zip(parts, roots, strict=True)]
+        spreads = [float(np.sqrt(len(parts) * v.var(axis=0).sum())) or 1.0 for v in values]
+        return cls(roots, [part.mean(axis=0) for part in values], spreads)
+
+    def __call__(self, parts: Sequence[np.ndarray]) -> np.ndarray:
+        each = zip(parts, self.roots, self.means, self.spreads, strict=True)
+        return np.hstack([((signed_root(p) if r else p) - m) / s for p, r, m, s in each])

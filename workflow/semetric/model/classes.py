@@ -1,0 +1,69 @@
+"""The classes that a classifier knows by name, and how they are related."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from semetric.dataset.placement import Hierarchy, place
+from semetric.taxonomy.graph import Taxonomy
+
+LINEAGES_SHOWN = 3
+
+
+@dataclass(frozen=True)
+class Classes:
+    labels: np.ndarray  # sorted
+    taxonomy: Taxonomy
+    hierarchy: Hierarchy | None = None  # what places further labels; format 1 kept none
+    notices: list[str] = field(default_factory=list)
+
+    @classmethod
+    def placed(
+        cls, labels: Iterable[str], hierarchy: Hierarchy, lenient: bool = False
+    ) -> "Classes":
+        names = sorted(set(labels))
+        found = place(hierarchy, names, lenient=lenient)
+        return cls(np.array(names, object), found.taxonomy, found.hierarchy, found.notices)
+
+    def with_labels(self, labels: Iterable[str]) -> "Classes":
+        """These classes and more. One that the taxonomy lacks goes under its root."""
+        new = sorted(set(labels) - set(self.labels))
+        if not new:
+            return self
+        if self.hierarchy:
+            return self.placed([*self.labels, *new], self.hierarchy, lenient=True)
+        old, names = self.taxonomy, np.array([*self.labels, *new], object)
+        nodes, order = (
+            [*old.classes, *range(len(old.nodes), len(old.nodes) + len(new))],
+            names.argsort(),
+        )
+        taxonomy = Taxonomy(
+            old.nodes + new,
+            old.parents + [[0]] * len(new),
+            [nodes[own] for own in order],
+            old.information + [max(old.information)] * len(new),
+            old.max_depth,
+        )
+        return Classes(names[order], taxonomy)
+
+    def numbers(self, labels: Sequence[str] | np.ndarray) -> np.ndarray:
+        """Each label's position."""
+        position = {label: number for number, label in enumerate(self.labels)}
+        return np.array([position[label] for label in labels], int)
+
+    def similarity(self, measure: str, training_labels: np.ndarray) -> np.ndarray:
+        """Outside WordNet, a concept's information comes from how many training images it has."""
+        if not self.hierarchy or self.hierarchy.kind == "wordnet":
+            return self.taxonomy.similarity(measure)
+        images = np.bincount(self.numbers(training_labels), minlength=len(self.labels)).clip(1)
+        information = np.log(images.sum() / (images @ self.taxonomy.under)).tolist()
+        return replace(self.taxonomy, information=information).similarity(measure)
+
+    def lineages(self) -> list[str]:
+        """A few, by which a reader sees whether the taxonomy was understood."""
+        if self.hierarchy and self.hierarchy.kind == "flat":
+            return []
+        shown = np.unique(np.linspace(0, len(self.labels) - 1, LINEAGES_SHOWN).astype(int))
+        labels = self.labels.tolist()
+        return [f"lineage: {self.taxonomy.lineage_text(own, labels)}" for own in shown.tolist()]
