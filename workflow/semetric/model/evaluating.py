@@ -1,0 +1,87 @@
+"""Scoring a model on labelled images."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from semetric.dataset.data import SKIP_ADVICE, Given, GivenVectors, read_data, readable
+from semetric.dataset.table import columns_of, keywords_of
+from semetric.errors import InputError, counted, named, warn
+from semetric.evaluation.by_label import class_scores, keyword_scores
+from semetric.model.describing import Batch
+from semetric.model.features import describe_rows, needs_pixels
+from semetric.model.training_set import TrainingSet
+
+if TYPE_CHECKING:
+    from semetric.model.model import Model
+
+
+def evaluate(
+    model: "Model", given: Given, embeddings: GivenVectors | None, by: str | None, skip: bool
+) -> pd.Series | pd.DataFrame:
+    if by not in (None, "label"):
+        raise InputError(f"by must be 'label' or None, not {by!r}")
+    data = read_data(given, embeddings)
+    table = data.table[~data.table["remove"]]
+    if (table["split"] == "test").any():
+        table = table[table["split"] == "test"]
+    classifier = model.classifier if table["label"].any() else None
+    tagger = model.tagger if table["tags"].any() else None
+    if not (parts := [part for part in (classifier, tagger) if part]):
+        wanted = (
+            "class folders or a label column" if model.classifier else "a labels column (a|b|c)"
+        )
+        raise InputError(f"{data.name}: nothing to score against. This model needs {wanted}")
+    if classifier and (unlabelled := table["id"][table["label"] == ""].tolist()):
+        raise InputError(f"{data.name}: no label for {named(unlabelled, 5)}")
+    if (
+        needs_pixels(model.descriptors, data)
+        and (table := readable(table, skip, SKIP_ADVICE)).empty
+    ):
+        raise InputError(f"{data.name}: no readable image")
+    batch, items = (
+        describe_rows(model.describers, model.descriptors, data, table),
+        columns_of(table),
+    )
+
+    seen = np.logical_or.reduce([_seen(part.training, table, batch) for part in parts])
+    if seen.any():
+        warn(
+            f"the model was trained on {seen.sum()} of these {len(table)} images, which flatters "
+            f"its scores: {named(items.ids[seen].tolist(), 5)}"
+        )
+    scores, tables = {}, {}
+    if classifier:
+        _warn_of_lacking(table["label"], classifier.labels, "classes")
+        classifier = classifier.knowing(items.labels)
+        found = classifier.assess(
+            classifier.votes(batch.of(classifier.training.descriptors)), items
+        )
+        scores, tables["class"] = found.scores, class_scores(found, classifier.classes.labels)
+    if tagger:
+        _warn_of_lacking(keywords_of(table), tagger.labels, "keywords")
+        tagged = tagger.assess(tagger.problem.queries(batch.of(tagger.training.descriptors)), items)
+        scores, tables["keyword"] = scores | tagged.scores("independent"), keyword_scores(tagged)
+    if not by:
+        return pd.Series(scores | {"images": len(table), "seen_images": seen.sum()}, dtype=float)
+    kinds = [rows.assign(kind=kind) if len(tables) > 1 else rows for kind, rows in tables.items()]
+    return pd.concat(kinds, ignore_index=True)
+
+
+def _seen(training: TrainingSet, table: pd.DataFrame, batch: Batch) -> np.ndarray:
+    """By pixels; without them, by the very same vectors. Format 1 knows only ids."""
+    if not training.complete:
+        return table["id"].isin(training.items.ids).to_numpy()
+    if table["digest"].any() and training.items.digests.any():
+        return table["digest"].isin(training.items.digests).to_numpy()
+    known = {row.tobytes() for row in np.hstack(training.vectors)}
+    return np.array([row.tobytes() in known for row in np.hstack(batch.of(training.descriptors))])
+
+
+def _warn_of_lacking(labels: pd.Series, known: np.ndarray, what: str) -> None:
+    if len(lacking := labels[~labels.isin(known)]):
+        warn(
+            f"the model lacks the {what} {named(sorted(set(lacking)), 30)}, so it cannot be right "
+            f"on {counted(lacking.index.nunique(), 'image')}"
+        )

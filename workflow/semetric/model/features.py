@@ -1,0 +1,52 @@
+"""Features by name, and the descriptors of a table's images."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from semetric import registry
+from semetric.dataset.data import Data
+from semetric.descriptors.describer import Descriptor
+from semetric.errors import InputError, named
+from semetric.model.describing import Batch, Describers
+
+
+def descriptors_named(
+    names: Sequence[str], data: Data, networks: dict[str, str], size: int | None
+) -> list[Descriptor]:
+    known = list(dict.fromkeys([*registry.DESCRIPTORS, *data.embeddings, *networks]))
+    if unknown := [name for name in names if name not in known]:
+        raise InputError(f"unknown feature {named(unknown)}. Choose from: {', '.join(known)}")
+    if not names or len(set(names)) < len(names):
+        raise InputError(f"name each feature once, as in color+gist, not {'+'.join(names)!r}")
+
+    def descriptor(name: str) -> Descriptor:
+        if name in data.embeddings:
+            return Descriptor(name, imported=True)
+        plain = Descriptor.named(name)
+        settings: registry.Settings = {"model": networks[name]} if name in networks else {}
+        settings |= {"size": size} if size else {}
+        return Descriptor.named(name, settings) if plain.model else plain
+
+    return list(map(descriptor, names))
+
+
+def describe_rows(
+    describers: Describers, descriptors: Sequence[Descriptor], data: Data, rows: pd.DataFrame
+) -> Batch:
+    """`rows` of the data's table, with its imported vectors joined by id."""
+    ids = rows["id"].tolist()
+    imported = {name: data.vectors(name, ids) for name in data.embeddings}
+    return describers.read(descriptors, rows["path"].tolist(), imported)
+
+
+def needs_pixels(descriptors: Sequence[Descriptor], data: Data) -> bool:
+    return any(not d.imported and d.name not in data.embeddings for d in descriptors)
+
+
+def with_widths(
+    descriptors: Sequence[Descriptor], vectors: Sequence[np.ndarray]
+) -> list[Descriptor]:
+    return [replace(d, width=v.shape[1]) for d, v in zip(descriptors, vectors, strict=True)]

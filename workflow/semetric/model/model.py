@@ -1,0 +1,234 @@
+"""The model that users hold: a classifier, a tagger or both, and the way from images to them."""
+
+import os
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING
+
+from semetric.descriptors.describer import Descriptor
+from semetric.errors import InputError, named
+from semetric.model import answers
+from semetric.model.answers import Prediction
+from semetric.model.classifier import Classifier
+from semetric.model.describing import Batch, Describers, Images, Vectors
+from semetric.model.facts import Facts, facts
+from semetric.model.formats import model_content, read_model
+from semetric.storage.hdf5 import Header, read_header, write_content
+
+if TYPE_CHECKING:  # pandas and numba take a while to import, and a plain answer needs neither
+    import pandas as pd
+
+    from semetric.dataset.data import Given
+    from semetric.model.tagger import Tagger
+
+Networks = Mapping[str, str | os.PathLike] | str | os.PathLike
+
+
+def load_model(path: str | os.PathLike, *, networks: Networks | None = None) -> "Model":
+    """Open a model that `fit`, `update` or the workflow wrote, in any release.
+
+    Parameters
+    ----------
+    path : the model's file.
+    networks : folders with local copies of its pretrained networks, by feature name. For a model
+        with one network, the folder alone will do. Default: as the model was trained.
+    """
+    classifier, tagger, header = read_model(os.fspath(path))
+    model = Model(classifier, tagger, header=header)
+    model.describers.networks = by_feature(networks, [d.name for d in model.descriptors if d.model])
+    return model
+
+
+def by_feature(networks: Networks | None, features: list[str]) -> dict[str, str]:
+    features = list(dict.fromkeys(features))
+    if isinstance(networks, str | os.PathLike):
+        if len(features) != 1:
+            raise InputError(
+                f"say which network this is. The model has: {named(features) or 'none'}"
+            )
+        networks = {features[0]: networks}
+    if unknown := [name for name in networks or {} if name not in features]:
+        raise InputError(
+            f"no network is called {named(unknown)}. In use: {named(features) or 'none'}"
+        )
+    return {name: os.fspath(folder) for name, folder in (networks or {}).items()}
+
+
+def require_replaceable(path: str) -> None:
+    """A model may take the place of another, but not of a file that is something else."""
+    if os.path.exists(path) and (os.path.isdir(path) or os.path.getsize(path)):
+        try:
+            is_model = read_header(path).kind == "model"
+        except InputError:
+            is_model = False
+        if not is_model:
+            raise InputError(f"{path} exists and is no model that can be read. Name another file")
+
+
+class Model:
+    """A classifier, a tagger or both. Get one from `fit` or `load_model`.
+
+    Wherever a method takes `images`, they are paths, folders, uint8 arrays or PIL images, one or
+    several. `embeddings` gives the vectors of `imported_features` by name: an array with a row per
+    image, or a file with ids.
+
+    Attributes
+    ----------
+    classes : the labels that it can answer with: its classes or, for a tagger alone, its keywords.
+    imported_features : the features that cannot be computed from images.
+    changes : after `update`, a sentence for each kind of change.
+    """
+
+    def __init__(
+        self,
+        classifier: Classifier | None,
+        tagger: "Tagger | None",
+        describers: Describers | None = None,
+        header: Header | None = None,
+    ) -> None:
+        self.classifier, self.tagger = classifier, tagger
+        self.parts = [part for part in (classifier, tagger) if part]
+        self.describers, self.header = describers or Describers(), header or Header("model")
+        self.changes: list[str] = []
+
+    def __repr__(self) -> str:
+        part = self.parts[0]
+        sizes = f"{len(self.classes)} labels, {len(part.training)} images"
+        return f"<semetric model: {part.method} on {part.training.feature}, {sizes}>"
+
+    @property
+    def classes(self) -> list[str]:
+        """The classes or, for a tagger alone, the keywords, in sorted order."""
+        return self.parts[0].labels.tolist()
+
+    @property
+    def descriptors(self) -> list[Descriptor]:
+        """Those of the classifier, then those of the tagger."""
+        return [descriptor for part in self.parts for descriptor in part.training.descriptors]
+
+    @property
+    def imported_features(self) -> list[str]:
+        """The features that cannot be computed from images, and must be given as `embeddings`."""
+        return list(dict.fromkeys(d.name for d in self.descriptors if d.imported))
+
+    def predict(
+        self,
+        images: Images | Batch = (),
+        *,
+        embeddings: Vectors | None = None,
+        backoff: float | None = None,
+        neighbours: int = 3,
+    ) -> list[Prediction]:
+        """An answer for each image.
+
+        Parameters
+        ----------
+        images, embeddings : see `Model`.
+        backoff : the accuracy in percent that `concept` aims for. Default: as it was trained, 90.
+        neighbours : how many look-alike training images to list.
+        """
+        if backoff is not None and not 1 < backoff <= 100:
+            raise InputError(f"backoff is an accuracy in percent, such as 90, not {backoff}")
+        if neighbours < 1:
+            raise InputError(f"neighbours must be 1 or more, not {neighbours}")
+        if not (batch := self.describers.read(self.descriptors, images, embeddings)):
+            return []
+        found = None
+        if self.classifier:
+            found = answers.classify(self.classifier, batch, backoff, neighbours)
+        return answers.tag(self.tagger, batch, neighbours, found) if self.tagger else found or []
+
+    def predict_proba(
+        self, images: Images | Batch = (), *, embeddings: Vectors | None = None
+    ) -> "pd.DataFrame":
+        """A row per image, under its path or position, with the chance of each of `classes`.
+
+        Parameters
+        ----------
+        images, embeddings : see `Model`.
+        """
+        import pandas as pd
+
+        batch, chances = self.describers.read(self.descriptors, images, embeddings), None
+        if batch and self.classifier:
+            chances = self.classifier.votes(
+                batch.of(self.classifier.training.descriptors)
+            ).probabilities
+        elif batch and (tagger := self.tagger):
+            chances = tagger.chances(tagger.problem.queries(batch.of(tagger.training.descriptors)))
+        is_numbered = batch.names == list(map(str, range(len(batch))))
+        return pd.DataFrame(chances, None if is_numbered else batch.names, self.classes, float)
+
+    def evaluate(
+        self,
+        data: "Given",
+        *,
+        embeddings: Vectors | None = None,
+        by: str | None = None,
+        skip_unreadable: bool = False,
+    ) -> "pd.Series | pd.DataFrame":
+        """The workflow's scores on labelled images, as a Series.
+
+        It warns of labels that the model lacks, and of images that it was trained on.
+
+        Parameters
+        ----------
+        data : a folder, a manifest or a DataFrame. If it marks a test split, that alone is used.
+        embeddings : imported vectors by feature name: a file, or an array in the DataFrame's order.
+        by : "label" gives a DataFrame with a row per class or keyword instead.
+        skip_unreadable : leave out images that cannot be read, with a warning.
+        """
+        from semetric.model.evaluating import evaluate
+
+        return evaluate(self, data, embeddings, by, skip_unreadable)
+
+    def update(
+        self,
+        data: "Given | None" = None,
+        *,
+        embeddings: Vectors | None = None,
+        remove: Iterable[str | os.PathLike] | str = (),
+        taxonomy: str | os.PathLike | None = None,
+        skip_unreadable: bool = False,
+    ) -> "Model":
+        """A new model, by the same method, that has also learned from `data`. This one stays.
+
+        Only images that the model has not seen are described, and the old ones are not needed.
+
+        Parameters
+        ----------
+        data : a folder, a manifest or a DataFrame with new images, corrected labels or new classes.
+            Rows marked in a `remove` column leave the model, and a test split is left out.
+        embeddings : imported vectors by feature name: a file, or an array in the DataFrame's order.
+        remove : ids or paths of further training images to take out.
+        taxonomy : a file, or "flat", to replace the model's taxonomy with.
+        skip_unreadable : leave out new images that cannot be read, with a warning.
+        """
+        from semetric.model.updating import update
+
+        names = [remove] if isinstance(remove, str | os.PathLike) else remove
+        tree = None if taxonomy is None else os.fspath(taxonomy)
+        *parts, changes = update(
+            self, data, embeddings, list(map(os.fspath, names)), tree, skip_unreadable
+        )
+        model = Model(parts[0], parts[1], self.describers)
+        model.changes = changes
+        return model
+
+    def info(self) -> Facts:
+        """Its classes or keywords, features, method, expected scores and versions, by name."""
+        versions: Facts = {
+            "format_version": self.header.format_version,
+            "semetric_version": self.header.semetric_version,
+        }
+        return facts(self.classifier, self.tagger) | versions
+
+    def save(self, path: str | os.PathLike) -> None:
+        """Write one file, whole or not at all.
+
+        Parameters
+        ----------
+        path : a new file, or a model to replace.
+        """
+        require_replaceable(path := os.fspath(path))
+        content = model_content(self.classifier, self.tagger, path)
+        write_content(path, Header("model"), content, compress=True)
