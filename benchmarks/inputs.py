@@ -13,7 +13,7 @@ from PIL import Image
 
 from semetric.bundle import ROOT
 from semetric.dataset.images import read_image
-from semetric.storage.hdf5 import read_artifact
+from semetric.storage.hdf5 import read_content
 
 sys.path.append(str(ROOT / "tests"))
 from projects import write_lear_file
@@ -35,7 +35,7 @@ def artifact(experiment: str, name: str, kind: str) -> dict[str, Any]:
     if not (ROOT / path).exists():
         command = [*SEMETRIC, "run", f"experiments/{experiment}.yaml", path]
         subprocess.run(command, cwd=ROOT, check=True)
-    return read_artifact(ROOT / path, kind)
+    return read_content(ROOT / path, kind)
 
 
 def fashion(count: int) -> dict[str, np.ndarray]:

@@ -7,7 +7,7 @@ from scipy.spatial.distance import cdist
 from naive import finite_differences
 from semetric import registry
 from semetric.annotation import label_metric, tagprop
-from semetric.annotation.annotator import Lesson
+from semetric.annotation.annotator import Sample
 from semetric.annotation.corpus import Corpus, Images, Metric, feature_scales
 from semetric.annotation.group_sparse import shrink, squared_error
 from semetric.annotation.jec import Jec
@@ -16,12 +16,10 @@ from semetric.annotation.lsdm import GlobalControl, LabelSpecific
 from semetric.annotation.pairs import PairDistances, find_neighbourhoods, neighbourhood_pairs
 from semetric.annotation.protocols import batch_scores
 from semetric.annotation.scores import annotation_scores, as_mask, top_tags
+from semetric.annotation.settings import Lsdm, TaggerRecipe
 from semetric.annotation.two_pass import TwoPass
-from semetric.planning.config import schema
 
 KINDS, LABELS = ["l1", "l2", "chi2"], 16
-LSDM = schema()["properties"]["annotation"]["properties"]["lsdm"]["properties"]
-SETTINGS = {"ratio": 4, "lsdm": {key: rule["default"] for key, rule in LSDM.items()}}
 
 
 def made_up(n, dtype=np.float32):
@@ -35,15 +33,14 @@ def made_up(n, dtype=np.float32):
     return Corpus(images, labels, KINDS, feature_scales(features, KINDS))
 
 
-def lesson_of(corpus, **lsdm):
-    settings = SETTINGS | {"lsdm": SETTINGS["lsdm"] | lsdm}
+def sample_of(corpus, **lsdm):
     found = find_neighbourhoods(Metric(corpus), corpus, 3)
-    return Lesson(corpus, found, np.random.default_rng(0), settings)
+    return Sample(corpus, found, np.random.default_rng(0), TaggerRecipe(lsdm=Lsdm(**lsdm)))
 
 
-def label_metrics(lesson):
+def label_metrics(sample):
     start = {"u": np.ones(3), "v": np.ones(60)}
-    fits = [label_metric.fit_label_metric(lesson, n, start, lesson.rng) for n in range(LABELS)]
+    fits = [label_metric.fit_label_metric(sample, n, start, sample.rng) for n in range(LABELS)]
     return {f"label_{name}": np.array([fit[name] for fit in fits]) for name in "uv"}
 
 
@@ -52,10 +49,10 @@ def test_tags_beat_the_commonest_labels_and_are_the_same_alone_as_in_a_batch(met
     everything = made_up(400)
     corpus, held_out = everything[np.arange(320)], np.arange(320) >= 260
     queries, truth = Images(everything.images[320:].features), everything.labels[320:]
-    lesson, entry = lesson_of(corpus[~held_out]), registry.ANNOTATORS[method]
-    state = label_metrics(lesson) if entry.starts_from == "label" else {}
+    sample, entry = sample_of(corpus[~held_out]), registry.ANNOTATORS[method]
+    state = label_metrics(sample) if entry.starts_from == "label" else {}
     annotator = registry.load(entry.code)(corpus, state)
-    annotator.train(lesson, held_out)
+    annotator.train(sample, held_out)
 
     tags, confidence = annotator.tags(annotator.scores(queries))
     alone = [annotator.tags(annotator.scores(queries[n : n + 1]))[0][0] for n in range(len(tags))]
@@ -140,10 +137,10 @@ def test_neighbourhoods_and_pairs_follow_the_papers_definition(rng):
 
 @pytest.fixture
 def pairs_case(rng):
-    lesson = lesson_of(made_up(60, np.float64))
-    pairs, similar = neighbourhood_pairs(lesson.corpus, lesson.neighbourhoods, range(8), 2, rng)
+    sample = sample_of(made_up(60, np.float64))
+    pairs, similar = neighbourhood_pairs(sample.corpus, sample.neighbourhoods, range(8), 2, rng)
     weights = rng.uniform(0.5, 1.5, 3), rng.uniform(0.5, 1.5, 60)
-    return lesson, PairDistances(lesson.corpus, pairs), pairs, similar, *weights
+    return sample, PairDistances(sample.corpus, pairs), pairs, similar, *weights
 
 
 def assert_gradient(function, x):
@@ -152,13 +149,13 @@ def assert_gradient(function, x):
 
 
 def test_pair_distances_are_those_of_the_metric(pairs_case):
-    lesson, distances, pairs, _, u, v = pairs_case
-    expected = Metric(lesson.corpus, u, v)(lesson.corpus.images)[tuple(pairs.T)]
+    sample, distances, pairs, _, u, v = pairs_case
+    expected = Metric(sample.corpus, u, v)(sample.corpus.images)[tuple(pairs.T)]
     np.testing.assert_allclose(u @ distances(v), expected, rtol=1e-6)
 
 
 def test_gradients_of_lsdm_gs_and_the_margin_loss(pairs_case, rng):
-    lesson, distances, pairs, similar, u, v = pairs_case
+    sample, distances, pairs, similar, u, v = pairs_case
     weighted = label_metric.Pairs(
         pairs, similar, rng.random(len(pairs)), rng.normal(size=len(pairs))
     )
@@ -166,7 +163,7 @@ def test_gradients_of_lsdm_gs_and_the_margin_loss(pairs_case, rng):
     assert_gradient(lambda u: likelihood.of_u(u, distances(v)), u)
     assert_gradient(lambda v: likelihood.of_v(v, u), v)
     assert_gradient(lambda v: squared_error(distances, similar, v), v)
-    case = distances, lesson.corpus.labels, pairs, similar
+    case = distances, sample.corpus.labels, pairs, similar
     assert_gradient(lambda u: margin_loss(*case, u, v)[:2], u)
     assert_gradient(lambda v: margin_loss(*case, u, v)[::2], v)
     assert not shrink(v, 2).any() and shrink(v, 0.1).all()
@@ -185,6 +182,6 @@ def test_a_label_learns_the_feature_that_tells_it(pairs, rng):
     corpus = made_up(300)
     for noise in corpus.images.features[1:]:
         rng.shuffle(noise)
-    state = label_metrics(lesson_of(corpus, pairs=pairs, shrink_u=5, shrink_v=1e3))
+    state = label_metrics(sample_of(corpus, pairs=pairs, shrink_u=5, shrink_v=1e3))
     u = state["label_u"][:-1].mean(axis=0)
     assert u[0] > 1.2 * u[1:].max() and state["label_v"].min() >= 0

@@ -4,21 +4,22 @@ import numpy as np
 import pytest
 from threadpoolctl import threadpool_limits
 
-from semetric.annotation.annotator import Lesson
+from semetric.annotation.annotator import Sample
 from semetric.annotation.auto import Auto
 from semetric.annotation.corpus import Corpus, Images, Metric, feature_scales
 from semetric.annotation.group_sparse import GroupSparse
 from semetric.annotation.large_margin import LearnedTwoPass
 from semetric.annotation.pairs import find_neighbourhoods
+from semetric.annotation.settings import TaggerRecipe
 from semetric.annotation.tagprop import Likelihood, SigmaTagProp, TagProp
 
 IMAGES, LABELS, WIDTH, TELLING = 240, 6, 12, 6
 KINDS = ["l2"] * 3
 
 
-def lesson_of(corpus):
+def sample_of(corpus):
     neighbourhoods = find_neighbourhoods(Metric(corpus), corpus, 3)
-    return Lesson(corpus, neighbourhoods, np.random.default_rng(0), {"ratio": 4})
+    return Sample(corpus, neighbourhoods, np.random.default_rng(0), TaggerRecipe())
 
 
 @pytest.fixture(scope="module")
@@ -35,7 +36,7 @@ def corpus():
 def learned(method, corpus):
     annotator = method(corpus)
     with threadpool_limits(1):  # on matrices this small, threads only wait for each other
-        annotator.learn(lesson_of(corpus))
+        annotator.learn(sample_of(corpus))
     return annotator
 
 
@@ -69,7 +70,7 @@ def test_tagprop_weighs_the_feature_that_tells(method, corpus):
 
 
 def test_tagprops_sigmoids_lower_the_loss_from_where_they_start(corpus):
-    state, likelihood = learned(SigmaTagProp, corpus).state, Likelihood.of(lesson_of(corpus))
+    state, likelihood = learned(SigmaTagProp, corpus).state, Likelihood.of(sample_of(corpus))
     votes = likelihood.votes(state["weights"])[1]
     start = np.repeat([5.0, -1.0], LABELS)
     before, after = (likelihood.of_sigmoids(votes, s)[0] for s in (start, state["sigmoids"]))

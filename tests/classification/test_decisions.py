@@ -8,15 +8,15 @@ from sklearn.preprocessing import StandardScaler
 
 from semetric import Taxonomy
 from semetric.classification import linear
-from semetric.classification.backoff import ALWAYS_ROOT, Backoff, caution_for
+from semetric.classification.backoff import ALWAYS_ROOT, Backoff, penalty_for
 from semetric.classification.probe import probe
 from semetric.classification.space import Problem
 from semetric.classification.voting import Voter, calibrate
 from semetric.evaluation.classification import (
     calibration_error,
     classification_scores,
-    paired_interval,
 )
+from semetric.evaluation.intervals import paired_interval
 
 LABELS = ["gull", "tern", "cat", "car"]
 PAIRS = [("gull", "bird"), ("tern", "bird"), ("bird", "animal"), ("cat", "animal"), ("car", None)]
@@ -74,7 +74,7 @@ def test_the_probe_is_logistic_regression_on_standardised_features(rng):
     p = problem(rng, 600)
     space = probe(p)
     inputs = StandardScaler().fit_transform(p.X) / 2**0.5
-    peer = LogisticRegression(C=space.notes["settings"]["C"], tol=1e-7).fit(inputs, p.y)
+    peer = LogisticRegression(C=space.notes.settings["C"], tol=1e-7).fit(inputs, p.y)
     np.testing.assert_allclose(space.projection(p.X), peer.decision_function(inputs), atol=0.03)
 
 
@@ -85,7 +85,7 @@ def test_backing_off_climbs_as_far_as_the_doubt_reaches():
         [0.3, 0.3, 0.39, 0.01],
         [0.25] * 4,
     ]
-    nodes, mass = Backoff(TAXONOMY, np.arange(4)).answer(np.array(probabilities), caution=3)
+    nodes, mass = Backoff(TAXONOMY, np.arange(4)).answer(np.array(probabilities), penalty=3)
     assert [TAXONOMY.nodes[node] for node in nodes] == ["gull", "bird", "animal", "(anything)"]
     np.testing.assert_allclose(mass, [0.97, 0.98, 0.99, 1])
 
@@ -96,10 +96,10 @@ def test_backing_off_meets_its_target_on_new_images(rng, target):
     backoff = Backoff(TAXONOMY, np.arange(4))
     validated = backoff.curve(votes.probabilities, p.y[rows])[:, 0]
     X, y = blobs(rng, 8000)
-    caution = np.array([caution_for(target, validated, len(rows))])
-    ((accuracy, specificity),) = backoff.curve(voter(X).probabilities, y, caution)
+    penalty = np.array([penalty_for(target, validated, len(rows))])
+    ((accuracy, specificity),) = backoff.curve(voter(X).probabilities, y, penalty)
     assert target - 1 < 100 * accuracy < target + 5 and specificity > 0.2
-    assert caution_for(target, np.ones_like(validated), 3) == ALWAYS_ROOT
+    assert penalty_for(target, np.ones_like(validated), 3) == ALWAYS_ROOT
 
 
 def test_hierarchical_scores_worked_out_by_hand():

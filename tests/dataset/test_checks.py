@@ -4,11 +4,26 @@ import io
 import numpy as np
 import pytest
 
-from semetric.dataset.checks import class_notices, leaks, linked_groups, tag_notices, task_problems
+from semetric.dataset.checks import (
+    class_notices,
+    conflicts,
+    leaks,
+    summary,
+    tag_notices,
+    task_problems,
+)
 from semetric.dataset.listing import Item
+from semetric.dataset.splitting import draw_split
 from semetric.dataset.spreadsheets import to_csv
+from semetric.dataset.table import as_table, columns_of
 from semetric.pages.tables import Table
-from semetric.stages.split import draw_split
+
+
+def table(**columns):
+    rows = zip(*columns.values(), strict=True)
+    return as_table(
+        [Item(str(n), "", **dict(zip(columns, row, strict=True))) for n, row in enumerate(rows)]
+    )
 
 
 @pytest.mark.parametrize(
@@ -22,26 +37,42 @@ from semetric.stages.split import draw_split
     ],
 )
 def test_unusable_datasets(rows, task, message):
-    items = [Item(str(n), "", label, (), split) for n, (label, split) in enumerate(rows)]
-    (problem,) = task_problems(items, [task])
+    labels, splits = zip(*rows, strict=True)
+    (problem,) = task_problems(table(label=labels, split=splits), [task])
     assert message in problem
 
 
+def test_training_and_validation_images_alone_will_do():
+    items = table(label="abab", split=["train", "train", "validation", "validation"])
+    assert task_problems(items, ["classification"]) == []
+    assert draw_split(columns_of(items), 0, 0.5).scored.tolist() == [False, False, True, True]
+
+
+def test_the_summary_shows_what_was_understood():
+    assert summary(
+        table(label="aab", tags=[("x", "y"), ("x",), ()], split=["train", "train", "test"])
+    ) == [
+        "3 images, 2 classes, 2 keywords",
+        "classes (1 to 2 images each): 'a', 'b'",
+        "keywords (1 to 2 images each): 'x', 'y'",
+        "given split: 2 train, 1 test",
+    ]
+
+
 def test_labels_that_look_alike_stay_apart_with_a_warning():
-    labels, is_test = ["Sea_Horse", "sea horse", "1", "1.0"] * 2, [False] * 4 + [True] * 4
+    labels, is_test = ["Sea_Horse", "sea horse", "1", "1.0"], np.arange(8) >= 4
     warning = ["labels that look alike but count as different: 'Sea_Horse / sea horse'"]
-    assert class_notices(labels, is_test, []) == warning
-    assert tag_notices([labels] * 8, is_test) == warning
+    assert class_notices(table(label=labels * 2), is_test) == warning
+    assert tag_notices(table(tags=[labels] * 8), is_test) == warning
 
 
 def test_notices_name_the_small_classes_and_odd_labels():
-    notices = class_notices(list("abbccc"), [False, False, True, False, False, True], [2, 9])
-    assert notices == [
+    assert class_notices(table(label="abbccc"), np.arange(6) % 3 == 2, [2, 9]) == [
         "classes with one image: 'a'",
         "classes with fewer training images than k = 9: 'a', 'b', 'c'",
         "k = 9 is above the 4 training images, so all vote",
     ]
-    assert tag_notices([["x", "y"], ["x"], [], ["x", "z"]], [False, False, False, True]) == [
+    assert tag_notices(table(tags=[["x", "y"], ["x"], [], ["x", "z"]]), np.arange(4) == 3) == [
         "1 image without a label",
         "1 label with one training image: 'y'",
         "1 label missing from the training split: 'z'",
@@ -51,13 +82,15 @@ def test_notices_name_the_small_classes_and_odd_labels():
 
 @pytest.mark.parametrize("seed", range(6))
 def test_identical_pictures_and_groups_stay_on_one_side(seed):
-    items = [Item(str(n), "", "ab"[n % 2], group="g" * (n in (2, 3, 4))) for n in range(40)]
-    digests = {item.id: item.id for item in items} | {"0": "twin", "1": "twin", "2": "twin"}
-    test, held_out = draw_split(items, np.array(linked_groups(items, digests)), seed, 0.5)
+    items = table(label="ab" * 20, group=["g" * (n in (2, 3, 4)) for n in range(40)])
+    items["digest"] = ["twin"] * 3 + items["id"].tolist()[3:]
+    split = draw_split(columns_of(items), seed, 0.5)
+    test, held_out = split.test, split.held_out
     assert len(set(test[:5])) == len(set(held_out[:5])) == 1
     assert 18 <= test.sum() <= 22 and held_out.any() and not (test & held_out).any()
-    items[0].split = "test"
-    assert leaks(items, digests) == ["the same picture is in both training and test: '0', '1', '2'"]
+    items.loc[0, "split"] = "test"
+    assert leaks(items) == ["the same picture is in both training and test: '0', '1', '2'"]
+    assert conflicts(items) == ["the same picture has two labels: '0', '1', '2'"]
 
 
 def test_users_text_stays_text_in_csv_latex_and_markdown():

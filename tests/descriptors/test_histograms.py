@@ -1,4 +1,5 @@
 import colorsys
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -6,8 +7,7 @@ from sklearn.cluster import KMeans
 
 from semetric.descriptors import color, patches
 from semetric.descriptors.codebook import bag_of_words, fit_codebook
-from semetric.descriptors.describer import Describer, patches_of
-from semetric.registry import DESCRIPTORS
+from semetric.descriptors.describer import Describer, Descriptor
 
 WIDTHS = {
     "color": 256,
@@ -66,8 +66,9 @@ def test_degenerate_images_give_finite_descriptors(name, rng):
     shapes = (1, 1, 3), (1, 3000, 3), (3000, 2, 3)
     flat = np.full((40, 40, 3), 128, np.uint8)
     images = [flat, *(rng.integers(0, 256, shape, np.uint8) for shape in shapes)]
-    spec = DESCRIPTORS[name]._asdict()
-    if words := spec["settings"].get("words"):
-        spec["codebook"] = fit_codebook(patches_of(spec)(flat), words, rng)
-    vectors = Describer(spec)(images)
+    descriptor = Descriptor.named(name)
+    if words := descriptor.settings.get("words"):
+        codebook = fit_codebook(descriptor.patches()(flat), words, rng)
+        descriptor = replace(descriptor, codebook=codebook)
+    vectors = Describer(descriptor)(images)
     assert vectors.shape == (4, WIDTHS[name]) and np.isfinite(vectors).all()

@@ -10,7 +10,8 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 from semetric import LMNN, AutoClassifier, SemanticEmbedding, SemanticNCA
 from semetric.learners import training
 from semetric.learners.nca import NcaLoss
-from semetric.stages import checkpoint
+from semetric.stages.classification import checkpoint
+from semetric.stages.job import Job
 
 LEARNERS = [
     SemanticNCA(),
@@ -99,7 +100,7 @@ def test_a_killed_fit_resumes_to_the_same_metric(rng, tmp_path, monkeypatch):
                     raise KeyboardInterrupt
                 return super().__call__(A)
 
-        kept = checkpoint.Checkpoint(str(tmp_path / name), {}, X)
+        kept = checkpoint.Checkpoint(Job("{}", "origin", [str(tmp_path / name)]))
         trainer = training.Trainer(
             Counted, np.random.default_rng(1), solver="sampled", checkpoint=kept
         )
@@ -111,7 +112,7 @@ def test_a_killed_fit_resumes_to_the_same_metric(rng, tmp_path, monkeypatch):
     resumed, calls = fit("b.h5")
     np.testing.assert_array_equal(resumed, undisturbed)
     assert calls < all_calls / 2
-    assert not checkpoint.Checkpoint(str(tmp_path / "b.h5"), {}, X + 1)
+    assert not checkpoint.Checkpoint(Job("{}", "other inputs", [str(tmp_path / "b.h5")]))
 
 
 def test_related_classes_end_up_closer(rng):

@@ -3,9 +3,9 @@ import pytest
 from semetric import InputError, registry
 from semetric.bundle import ROOT
 from semetric.dataset.shards import in_shard, shard_ids
-from semetric.grid import runs, runs_and_controls
-from semetric.planning import config as configs
-from semetric.planning.config import complete, read_config
+from semetric.planning import checking as configs
+from semetric.planning.checking import complete
+from semetric.planning.yaml_files import read_config
 from semetric.storage import networks
 
 
@@ -14,8 +14,8 @@ def config(**classification):
 
 
 def test_defaults_and_single_values():
-    section = complete(config(k=20, methods="knn"))["classification"]
-    assert (section["k"], section["methods"], section["datasets"]) == ([20], ["knn"], ["d"])
+    section = complete(config(k=20, methods="knn")).classification
+    assert (section.k, section.methods, section.datasets) == ([20], ["knn"], ["d"])
     assert complete(config() | {"classification": None}) == complete(config())
 
 
@@ -25,6 +25,7 @@ def test_defaults_and_single_values():
         (config(method=["knn"]), ["classification: unknown key 'method'", "mean 'methods'"]),
         (config(methods=["SNCA"]), ["classification.methods", "mean 'snca'", "knn, nca, lmnn"]),
         (config(measures=["wup"], features=["hog"]), ["'wup'", "path, res", "'hog'", "gist"]),
+        (config(k=list(range(1, 1001)), seeds=list(range(200))), ["1,200,800 runs", "20,000"]),
         (config(k=0), ["classification.k", "minimum of 1"]),
         (config(k=[]), ["classification.k", "non-empty"]),
         (config(k="20, 40"), ["classification.k", "not of type 'integer'"]),
@@ -52,6 +53,14 @@ def test_a_wrong_config_names_the_key_and_the_choices(given, parts):
         ("a:\n\tb: 1\n", "line 2"),
         ("k: 1\nk: 2\n", "line 2.*'k' stands twice"),
         ("", "expected keys"),
+        pytest.param("a: " + "[" * 2000 + "]" * 2000, "more than 20 levels", id="deep"),
+        pytest.param(
+            "a0: &a0 [x, x]\n"
+            + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n}, ' * 9}]\n" for n in range(9)),
+            "more than 100,000 values",
+            id="aliases",
+        ),
+        ("a: &a [*a]", "more than 100,000 values"),
     ],
 )
 def test_bad_yaml(tmp_path, text, message):
@@ -68,7 +77,7 @@ def test_the_experiments_are_valid_but_for_their_data(path, monkeypatch):
     monkeypatch.setattr(
         configs.os.path, "isfile", lambda f: "downloads/" in f or (ROOT / f).is_file()
     )
-    assert complete(read_config(path))["output"] == f"results/{path.stem}"
+    assert complete(read_config(path)).output == f"results/{path.stem}"
 
 
 def test_methods_run_only_along_the_axes_that_they_use():
@@ -76,11 +85,11 @@ def test_methods_run_only_along_the_axes_that_they_use():
     section = complete(
         config(methods=methods, features="gist", measures=["res", "lcs"], k=[1, 2], seeds=0)
     )
-    grid = runs(section["classification"])
+    grid = section.classification.runs()
     assert [sum(run.method == name for run in grid) for name in methods] == [2, 4, 1, 1]
     controls = {
         (run.method, run.measure)
-        for run in set(runs_and_controls(section["classification"])) - set(grid)
+        for run in set(section.classification.runs_and_controls()) - set(grid)
     }
     assert controls == {
         ("nca", "none"),

@@ -7,8 +7,9 @@ import pytest
 import yaml
 
 from projects import Project, lear_folder, picture, write_csv, write_lear_file
+from semetric import load_model
 from semetric.bundle import ROOT
-from semetric.storage.hdf5 import read_artifact
+from semetric.storage.hdf5 import read_content
 from viewer import view
 
 WORDS = ["red", "green", "blue", "yellow", "violet"]
@@ -40,7 +41,7 @@ def project(tmp_path_factory):
 
 
 def stored_tags(project, method):
-    stored = read_artifact(
+    stored = read_content(
         project.folder / f"results/artifacts/tags/annotations/{method}/seed0.h5", "annotations"
     )
     return {
@@ -50,7 +51,7 @@ def stored_tags(project, method):
 
 
 def test_odd_labels_run_and_are_counted(project):
-    log = (project.folder / "results/logs/tags/annotations/lsdm/seed0.log").read_text()
+    log = (project.folder / "results/logs/report.log").read_text()
     for count in (
         "1 image without a label",
         "1 label with one training",
@@ -74,7 +75,7 @@ def test_the_model_tags_an_image_as_the_workflow_did(project, tmp_path):
     rows = csv.DictReader(
         io.StringIO(Project(tmp_path).semetric("predict", "tags.h5", *names).stdout)
     )
-    method = read_artifact(tmp_path / "tags.h5", "model")["tagger"]["method"]
+    method = load_model(tmp_path / "tags.h5").info()["method"]
     assert {row["path"]: row["tags"].split("|") for row in rows} == stored_tags(project, method)[
         "independent"
     ]

@@ -11,7 +11,7 @@ import pytest
 from projects import Project, class_folders, write_csv
 from semetric import SNAKEFILE, load_model
 from semetric.dataset.images import read_image
-from semetric.storage.hdf5 import read_artifact
+from semetric.storage.hdf5 import read_content
 from viewer import view
 
 LABELS = ["<script>alert(1)", "=SUM(A1)", 'a "b", [c] {d}', "שלום $猫$", "007"]
@@ -71,11 +71,10 @@ def test_a_second_run_has_nothing_to_do(project):
 
 def test_a_copy_of_the_model_gives_the_workflows_predictions(project, tmp_path):
     results = project.folder / "results"
-    dataset, feature, method, measure, k, seed = read_artifact(
-        results / "models/odd.set.h5", "model"
-    )["classifier"]["run"]
+    recipe = load_model(results / "models/odd.set.h5").classifier.recipe
+    dataset, feature, method, measure, k, seed = recipe.run("odd.set", "color")
     path = f"artifacts/{dataset}/predictions/{feature}/{method}/{measure}/k{k}-seed{seed}.h5"
-    stored = read_artifact(results / path, "predictions")
+    stored = read_content(results / path, "predictions")
     shutil.copy(results / "models/odd.set.h5", tmp_path / "model.h5")
     for name in stored["ids"]:
         (tmp_path / "new" / name).parent.mkdir(parents=True, exist_ok=True)

@@ -8,7 +8,7 @@ import time
 import pytest
 
 from projects import Project, class_folders
-from semetric.storage.hdf5 import read_artifact, read_header
+from semetric.storage.hdf5 import read_content, read_header
 
 GRID = {
     "features": ["color", "gist"],
@@ -34,7 +34,7 @@ def undisturbed(tmp_path_factory):
 
 def assert_all_whole(project):
     for path in (project.folder / "results").rglob("*.h5"):
-        assert read_artifact(path, read_header(path)[0])
+        assert read_content(path, read_header(path).kind)
 
 
 @pytest.mark.parametrize(

@@ -11,8 +11,8 @@ import yaml
 
 from projects import Project, class_folders
 from semetric.bundle import ROOT
-from semetric.dataset.hierarchy import read_taxonomy
-from semetric.planning.config import complete
+from semetric.dataset.placement import place, read_hierarchy
+from semetric.planning.checking import complete
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
@@ -90,12 +90,12 @@ def test_the_file_examples(tmp_path, monkeypatch):
         (tmp_path / name).touch()
     for block in blocks("csv"):
         (tmp_path / "tree.csv").write_text(block)
-        lcs = read_taxonomy("tree.csv", ["cup", "jug", "axe"], [1, 1, 1]).similarity("lcs")
+        lcs = place(read_hierarchy("tree.csv"), ["cup", "jug", "axe"]).taxonomy.similarity("lcs")
         assert lcs[0, 1] > lcs[0, 2] == 0
     merged = {
         key: value for block in blocks("yaml") for key, value in yaml.safe_load(block).items()
     }
-    assert complete(merged)["descriptors"]["dinov2"]["size"] == 168
+    assert complete(merged).descriptors["dinov2"]["size"] == 168
 
 
 def test_links_lead_somewhere():

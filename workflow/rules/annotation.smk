@@ -1,7 +1,9 @@
 rule neighbourhoods:
     """Each training image's nearest images under every label."""
     input:
-        plan.corpus,
+        manifest=paths.manifest,
+        split=paths.split,
+        features=plan.annotation.features,
     output:
         paths.neighbourhoods,
     log:
@@ -13,7 +15,8 @@ rule neighbourhoods:
         mem_mb=memory(1000, 4),
         runtime=minutes(10, 0.02),
     params:
-        job=lambda w: plan.annotating("neighbourhoods", w, "k1", "subsample"),
+        job=lambda w: plan.annotation.neighbourhoods_job(w),
+        counts=counts,
     shell:
         COMMAND
 
@@ -21,8 +24,10 @@ rule neighbourhoods:
 rule global_metric:
     """Learn the metric that every label starts from."""
     input:
-        plan.corpus,
-        paths.neighbourhoods,
+        manifest=paths.manifest,
+        split=paths.split,
+        features=plan.annotation.features,
+        neighbourhoods=paths.neighbourhoods,
     output:
         paths.global_metric,
     log:
@@ -35,9 +40,8 @@ rule global_metric:
         mem_mb=memory(1000, 4),
         runtime=minutes(10, 0.02),
     params:
-        job=lambda w: plan.annotating(
-            "global_metric", w, "ratio", start=plan.annotation["lsdm"]["start"]
-        ),
+        job=lambda w: plan.annotation.global_metric_job(w),
+        counts=counts,
     shell:
         COMMAND
 
@@ -45,8 +49,10 @@ rule global_metric:
 rule label_metrics:
     """Learn the metrics of one shard of the labels."""
     input:
-        plan.corpus,
-        paths.global_metric,
+        manifest=paths.manifest,
+        split=paths.split,
+        features=plan.annotation.features,
+        start=paths.global_metric,
     output:
         paths.label_metrics,
     log:
@@ -58,7 +64,8 @@ rule label_metrics:
         mem_mb=memory(1500, 3),
         runtime=minutes(20, 0.02),
     params:
-        job=lambda w: plan.annotating("label_metrics", w, "ratio", "lsdm", "label_shards"),
+        job=lambda w: plan.annotation.label_metrics_job(w),
+        counts=counts,
     shell:
         COMMAND
 
@@ -66,9 +73,10 @@ rule label_metrics:
 rule annotations:
     """Train an annotator and tag the test images."""
     input:
-        plan.corpus,
-        paths.neighbourhoods,
-        plan.learned_before,
+        unpack(plan.annotation.learned_before),
+        manifest=paths.manifest,
+        split=paths.split,
+        features=plan.annotation.features,
     output:
         paths.annotations,
     log:
@@ -80,6 +88,7 @@ rule annotations:
         mem_mb=memory(2000, 4),
         runtime=minutes(20, 0.05),
     params:
-        job=lambda w: plan.annotating("annotations", w, "ratio"),
+        job=lambda w: plan.annotation.annotations_job(w),
+        counts=counts,
     shell:
         COMMAND

@@ -1,10 +1,7 @@
-from semetric.registry import MEASURES
-
-
 rule taxonomy:
     """Place the classes in a taxonomy. It runs early, since labels are what most often fails."""
     input:
-        paths.manifest,
+        manifest=paths.manifest,
     output:
         paths.taxonomy,
     log:
@@ -17,7 +14,8 @@ rule taxonomy:
         mem_mb=memory(1000, 2),
         runtime=minutes(10),
     params:
-        job=lambda w: plan.job("taxonomy", w, source=plan.taxonomy_source(w.dataset)),
+        job=lambda w: plan.classification.taxonomy_job(w),
+        counts=counts,
     shell:
         COMMAND
 
@@ -25,7 +23,9 @@ rule taxonomy:
 rule similarity:
     """One measure between every two classes."""
     input:
-        paths.taxonomy,
+        manifest=paths.manifest,
+        split=plan.classification.first_split,
+        classes=paths.taxonomy,
     output:
         paths.similarity,
     log:
@@ -37,7 +37,8 @@ rule similarity:
         mem_mb=memory(500, 100),
         runtime=minutes(10),
     params:
-        job=lambda w: plan.job("similarity", w, MEASURES[w.measure]),
+        job=lambda w: job("classification.similarity", w),
+        counts=counts,
     shell:
         COMMAND
 
@@ -45,8 +46,8 @@ rule similarity:
 rule pca:
     """Reduce a feature with PCA fitted on training images."""
     input:
-        paths.split,
-        plan.features,
+        split=paths.split,
+        features=plan.classification.features,
     output:
         paths.pca,
     log:
@@ -58,7 +59,8 @@ rule pca:
         mem_mb=memory(700, 2.5),
         runtime=minutes(10, 0.01),
     params:
-        job=lambda w: plan.job("pca", w, components=plan.classification["pca"]),
+        job=lambda w: plan.classification.pca_job(w),
+        counts=counts,
     shell:
         COMMAND
 
@@ -66,9 +68,9 @@ rule pca:
 rule metric:
     """Learn a space. It does not depend on k."""
     input:
-        paths.manifest,
-        paths.split,
-        plan.metric_inputs,
+        unpack(plan.classification.metric_inputs),
+        manifest=paths.manifest,
+        split=paths.split,
     output:
         paths.metric,
     log:
@@ -80,7 +82,8 @@ rule metric:
         mem_mb=memory(1500, 10),
         runtime=minutes(20, 0.5),
     params:
-        job=lambda w: plan.learning(w),
+        job=lambda w: plan.classification.metric_job(w),
+        counts=counts,
     shell:
         COMMAND
 
@@ -88,10 +91,10 @@ rule metric:
 rule predictions:
     """Vote, calibrate and score."""
     input:
-        paths.manifest,
-        paths.split,
-        paths.taxonomy,
-        paths.metric,
+        manifest=paths.manifest,
+        split=paths.split,
+        classes=paths.taxonomy,
+        metric=paths.metric,
     output:
         paths.predictions,
     log:
@@ -103,11 +106,7 @@ rule predictions:
         mem_mb=memory(700, 10),
         runtime=minutes(5, 0.1),
     params:
-        job=lambda w: plan.job(
-            "predictions",
-            w,
-            decision=plan.decision(w.method),
-            backoff=plan.classification["backoff"],
-        ),
+        job=lambda w: plan.classification.predictions_job(w),
+        counts=counts,
     shell:
         COMMAND

@@ -13,7 +13,8 @@ rule network:
         mem_mb=memory(1000),
         runtime=minutes(60),
     params:
-        job=lambda w: plan.job("network", w, **plan.network_source(w)),
+        job=lambda w: plan.descriptors.network_job(w),
+        counts=counts,
     shell:
         COMMAND
 
@@ -21,8 +22,8 @@ rule network:
 rule codebook:
     """Fit visual words on training images."""
     input:
-        paths.manifest,
-        plan.codebook_split,
+        manifest=paths.manifest,
+        split=plan.descriptors.codebook_split,
     output:
         paths.codebook,
     log:
@@ -35,7 +36,8 @@ rule codebook:
         mem_mb=memory(2500),
         runtime=minutes(30),
     params:
-        job=lambda w: plan.describing("codebook", w),
+        job=lambda w: plan.descriptors.describing_job("descriptors.codebook", w),
+        counts=counts,
     shell:
         COMMAND
 
@@ -43,20 +45,21 @@ rule codebook:
 rule descriptors:
     """Describe one shard's images."""
     input:
-        paths.inspection,
-        plan.descriptor_aids,
+        unpack(plan.descriptors.fitted_parts),
+        inspection=paths.inspection,
     output:
         paths.descriptors,
     log:
         paths.log(paths.descriptors),
     conda:
-        plan.environment
+        plan.descriptors.environment
     threads: 1
     resources:
         mem_mb=memory(2500),
         runtime=minutes(60),
     params:
-        job=lambda w: plan.describing("descriptors", w),
+        job=lambda w: plan.descriptors.describing_job("descriptors.descriptors", w),
+        counts=counts,
     shell:
         COMMAND
 
@@ -64,8 +67,8 @@ rule descriptors:
 rule features:
     """Gather the shards in the manifest's order."""
     input:
-        paths.manifest,
-        lambda w: plan.per_shard(paths.descriptors, w),
+        manifest=paths.manifest,
+        shards=lambda w: plan.descriptors.per_shard(paths.descriptors, w),
     output:
         paths.features,
     log:
@@ -77,7 +80,8 @@ rule features:
         mem_mb=memory(500, 1.5),
         runtime=minutes(10, 0.005),
     params:
-        job=lambda w: plan.job("features", w),
+        job=lambda w: job("descriptors.features", w),
+        counts=counts,
     shell:
         COMMAND
 
@@ -85,7 +89,7 @@ rule features:
 rule imported:
     """Join precomputed vectors to the manifest by id."""
     input:
-        paths.manifest,
+        manifest=paths.manifest,
     output:
         paths.imported,
     log:
@@ -98,6 +102,7 @@ rule imported:
         mem_mb=memory(2000, 100),
         runtime=minutes(20),
     params:
-        job=lambda w: plan.job("imported", w, **plan.import_of(w.dataset, w.feature)),
+        job=lambda w: plan.descriptors.imported_job(w),
+        counts=counts,
     shell:
         COMMAND

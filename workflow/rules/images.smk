@@ -12,7 +12,8 @@ checkpoint unpack:
         mem_mb=memory(500),
         runtime=minutes(120),
     params:
-        job=lambda w: plan.job("unpack", w, **plan.config["datasets"][w.dataset]["archive"]),
+        job=lambda w: plan.images.unpack_job(w),
+        counts=counts,
     shell:
         COMMAND
 
@@ -20,7 +21,7 @@ checkpoint unpack:
 rule listing:
     """List the images and their labels."""
     input:
-        plan.unpacked,
+        archive=lambda w: plan.images.unpacked(w.dataset),
     output:
         paths.listing,
     log:
@@ -33,7 +34,8 @@ rule listing:
         mem_mb=memory(2000),
         runtime=minutes(20),
     params:
-        job=lambda w: plan.listing(w),
+        job=lambda w: plan.images.listing_job(w),
+        counts=counts,
     shell:
         COMMAND
 
@@ -43,7 +45,7 @@ rule inspection:
 
     # Not the listing: while even an ancient() input is due, Snakemake overlooks changed params.
     input:
-        plan.unpacked,
+        archive=lambda w: plan.images.unpacked(w.dataset),
     output:
         paths.inspection,
     log:
@@ -56,7 +58,8 @@ rule inspection:
         mem_mb=memory(2500, 3),
         runtime=minutes(20),
     params:
-        job=lambda w: plan.inspecting(w),
+        job=lambda w: plan.images.inspection_job(w),
+        counts=counts,
     shell:
         COMMAND
 
@@ -64,8 +67,8 @@ rule inspection:
 rule manifest:
     """Report or drop unreadable images, and link identical ones."""
     input:
-        paths.listing,
-        lambda w: plan.per_shard(paths.inspection, w),
+        listing=paths.listing,
+        inspections=lambda w: plan.descriptors.per_shard(paths.inspection, w),
     output:
         paths.manifest,
     log:
@@ -78,12 +81,8 @@ rule manifest:
         mem_mb=memory(500, 4),
         runtime=minutes(10),
     params:
-        job=lambda w: plan.job(
-            "manifest",
-            w,
-            tasks=plan.tasks_of(w.dataset),
-            skip_unreadable=plan.config["datasets"][w.dataset]["skip_unreadable"],
-        ),
+        job=lambda w: plan.images.manifest_job(w),
+        counts=counts,
     shell:
         COMMAND
 
@@ -91,7 +90,7 @@ rule manifest:
 rule split:
     """Draw a seeded, stratified split and its validation part."""
     input:
-        paths.manifest,
+        manifest=paths.manifest,
     output:
         paths.split,
     log:
@@ -103,8 +102,7 @@ rule split:
         mem_mb=memory(500, 4),
         runtime=minutes(10),
     params:
-        job=lambda w: plan.job(
-            "split", w, test_fraction=plan.config["datasets"][w.dataset]["test_fraction"]
-        ),
+        job=lambda w: plan.images.split_job(w),
+        counts=counts,
     shell:
         COMMAND

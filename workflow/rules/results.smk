@@ -1,7 +1,7 @@
 rule classification_table:
     """A row per run, and the paper's Tables 2 and 3."""
     input:
-        plan.per_run(paths.predictions),
+        predictions=lambda w: plan.results.predictions(),
     output:
         [
             report(path, caption="../captions/classification.rst", category="Tables")
@@ -16,7 +16,8 @@ rule classification_table:
         mem_mb=memory(1000, 0.5),
         runtime=minutes(10),
     params:
-        job=lambda w: plan.job("classification_table", w, **plan.presentation("classification")),
+        job=lambda w: plan.results.classification_job("classification_table", w),
+        counts=counts,
     shell:
         COMMAND
 
@@ -24,7 +25,7 @@ rule classification_table:
 rule semantics_table:
     """Paired differences against no semantics and against a shuffled taxonomy."""
     input:
-        plan.per_run(paths.predictions, controls=True),
+        predictions=lambda w: plan.results.predictions(controls=True),
     output:
         [
             report(path, caption="../captions/semantics.rst", category="Tables")
@@ -39,7 +40,8 @@ rule semantics_table:
         mem_mb=memory(1000, 0.5),
         runtime=minutes(10),
     params:
-        job=lambda w: plan.job("semantics_table", w, **plan.presentation("classification")),
+        job=lambda w: plan.results.classification_job("semantics_table", w),
+        counts=counts,
     shell:
         COMMAND
 
@@ -47,7 +49,7 @@ rule semantics_table:
 rule annotation_table:
     """A row per run and protocol, and the paper's Table 2."""
     input:
-        plan.per_annotation(paths.annotations),
+        annotations=lambda w: plan.results.annotations(),
     output:
         [
             report(path, caption="../captions/annotation.rst", category="Tables")
@@ -62,7 +64,8 @@ rule annotation_table:
         mem_mb=memory(1000, 0.5),
         runtime=minutes(10),
     params:
-        job=lambda w: plan.job("annotation_table", w, **plan.presentation("annotation")),
+        job=lambda w: plan.results.annotation_job("annotation_table", w),
+        counts=counts,
     shell:
         COMMAND
 
@@ -70,8 +73,8 @@ rule annotation_table:
 rule concept_table:
     """The paper's Table 4: what each class is taken for."""
     input:
-        paths.taxonomy,
-        lambda w: plan.per_run(paths.predictions, dataset=w.dataset),
+        classes=paths.taxonomy,
+        predictions=lambda w: plan.results.predictions(w.dataset),
     output:
         report(paths.concept_table, caption="../captions/concepts.rst", category="Tables"),
     log:
@@ -83,7 +86,8 @@ rule concept_table:
         mem_mb=memory(1000, 0.5),
         runtime=minutes(10),
     params:
-        job=lambda w: plan.job("concept_table", w, **plan.presentation("classification")),
+        job=lambda w: plan.results.classification_job("concept_table", w),
+        counts=counts,
     shell:
         COMMAND
 
@@ -91,8 +95,8 @@ rule concept_table:
 rule model:
     """Pack the run that did best on validation images."""
     input:
-        lambda w: plan.first_seed_inputs(w, "classification"),
-        lambda w: plan.first_seed_inputs(w, "annotation"),
+        unpack(plan.results.model_inputs),
+        manifest=paths.manifest,
     output:
         paths.model,
     log:
@@ -104,7 +108,8 @@ rule model:
         mem_mb=memory(1000, 3),
         runtime=minutes(10, 0.01),
     params:
-        job=lambda w: plan.job("model", w, seeds=plan.first_seeds(w.dataset)),
+        job=lambda w: plan.results.model_job(w),
+        counts=counts,
     shell:
         COMMAND
 
@@ -112,12 +117,8 @@ rule model:
 rule classification_figures:
     """Similarity matrices, the paper's Figure 3, and views of the chosen run."""
     input:
-        paths.model,
-        lambda w: plan.first_seed_inputs(w, "classification"),
-        lambda w: plan.per_run(paths.predictions, dataset=w.dataset),
-        lambda w: expand(
-            paths.similarity, dataset=w.dataset, measure=plan.classification["measures"]
-        ),
+        unpack(plan.results.figure_inputs),
+        model=paths.model,
     output:
         report(
             directory(paths.figures("classification")),
@@ -135,12 +136,10 @@ rule classification_figures:
         mem_mb=memory(1500, 1),
         runtime=minutes(20),
     params:
-        job=lambda w: plan.job(
-            "classification_figures",
-            w,
-            **plan.presentation("classification"),
-            focus=plan.classification["focus"],
+        job=lambda w: plan.results.classification_job(
+            "classification_figures", w, focus=plan.config.classification.focus
         ),
+        counts=counts,
     shell:
         COMMAND
 
@@ -148,8 +147,7 @@ rule classification_figures:
 rule annotation_figures:
     """The paper's Figure 2."""
     input:
-        paths.model,
-        lambda w: plan.first_seed_inputs(w, "annotation"),
+        annotations=lambda w: plan.results.model_inputs(w)["annotations"],
     output:
         report(
             directory(paths.figures("annotation")),
@@ -167,7 +165,8 @@ rule annotation_figures:
         mem_mb=memory(1500, 1),
         runtime=minutes(20),
     params:
-        job=lambda w: plan.job("annotation_figures", w, **plan.presentation("annotation")),
+        job=lambda w: plan.results.annotation_job("annotation_figures", w),
+        counts=counts,
     shell:
         COMMAND
 
@@ -175,7 +174,7 @@ rule annotation_figures:
 rule report:
     """One self-contained page."""
     input:
-        plan.report_inputs(),
+        unpack(plan.results.report_inputs),
     output:
         report(paths.report, caption="../captions/report.rst", category="Report"),
     log:
@@ -187,6 +186,7 @@ rule report:
         mem_mb=memory(1500, 1),
         runtime=minutes(20),
     params:
-        job=lambda w: plan.job("report", w, **plan.presentation()),
+        job=lambda w: plan.results.report_job(w),
+        counts=counts,
     shell:
         COMMAND

@@ -105,9 +105,9 @@ properties:
           propertyNames: *name
           additionalProperties: {type: string}
         test_fraction:
-          description: Share of each class to test on, where no split is given.
+          description: Share of each class to test on, where no split is given. With 0, scores are left-out estimates.
           type: number
-          exclusiveMinimum: 0
+          minimum: 0
           exclusiveMaximum: 1
           default: 0.5
         skip_unreadable:
@@ -265,6 +265,7 @@ properties:
         description: Jobs that the labels' metrics are spread over.
         type: integer
         minimum: 1
+        maximum: 1000
         default: 4
       lsdm:
         description: Departures from the paper.

@@ -6,20 +6,23 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from semetric.bundle import SNAKEFILE
     from semetric.descriptors.gist import gist
-    from semetric.errors import InputError
+    from semetric.errors import InputError, InputWarning
     from semetric.estimators import LMNN, AutoClassifier, SemanticEmbedding, SemanticNCA
-    from semetric.model.stored import load_model
+    from semetric.model.fitting import fit
+    from semetric.model.model import load_model
     from semetric.taxonomy.graph import Taxonomy
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "LMNN",
     "SNAKEFILE",
     "AutoClassifier",
     "InputError",
+    "InputWarning",
     "SemanticEmbedding",
     "SemanticNCA",
     "Taxonomy",
+    "fit",
     "gist",
     "load_model",
 ]
@@ -30,11 +33,13 @@ _HOMES = {
     "SNAKEFILE": "bundle",
     "AutoClassifier": "estimators",
     "InputError": "errors",
+    "InputWarning": "errors",
     "SemanticEmbedding": "estimators",
     "SemanticNCA": "estimators",
     "Taxonomy": "taxonomy.graph",
+    "fit": "model.fitting",
     "gist": "descriptors.gist",
-    "load_model": "model.stored",
+    "load_model": "model.model",
 }
 
 

@@ -72,11 +72,22 @@ def in_threads(work: Callable[[Item], Result], items: Sequence[Item]) -> Iterato
                 yield pending.popleft().result()
 
 
-def with_progress(items: Iterable[Item], total: int, what: str) -> Iterator[Item]:
-    """Pass items through, logging a line now and then: cluster logs cannot show a bar."""
+bars_shown: ContextVar[bool] = ContextVar("bars_shown", default=False)
+
+
+def with_progress(items: Iterable[Item], total: int | None, what: str) -> Iterator[Item]:
+    """Pass items through under a bar or, for logs that cannot show one, a line now and then."""
+    if bars_shown.get():
+        from tqdm import tqdm
+
+        pause = 0.2 if sys.stderr.isatty() else SECONDS_BETWEEN_REPORTS
+        # Images always get a bar, and inner loops only once they take a while.
+        delay = 0 if what.endswith("images") else 2
+        yield from tqdm(items, what, total, leave=not delay, mininterval=pause, delay=delay)
+        return
     reported = time.monotonic()
     for done, item in enumerate(items):
         if time.monotonic() - reported > SECONDS_BETWEEN_REPORTS:
-            progress_log.info("%s: %d of %d", what, done, total)
+            progress_log.info("%s: %d of %s", what, done, total)
             reported = time.monotonic()
         yield item

@@ -1,12 +1,37 @@
-"""The error that users can fix, which is shown without a traceback."""
+"""Errors that users can fix and warnings that they should read, shown without a traceback."""
 
-from collections.abc import Sequence
+import warnings
+from collections.abc import Callable, Sequence
+from typing import Any
 
 ERROR_MARK = "semetric error: "
 
 
 class InputError(ValueError):
     """A file, label or setting is wrong. The message names it."""
+
+
+class InputWarning(UserWarning):
+    """Something about the input that does not stop the work, but that its owner should know."""
+
+
+def warn(*notices: str) -> None:
+    for notice in notices:
+        warnings.warn(notice, InputWarning, stacklevel=3)
+
+
+def show_warnings(show: Callable[[str], object]) -> None:
+    """For a program of ours: hand every InputWarning's text to `show`, with no source line."""
+    usual = warnings.showwarning
+
+    def route(message: Warning | str, category: type[Warning], *where: Any, **more: Any) -> None:
+        if issubclass(category, InputWarning):
+            show(str(message))
+        else:
+            usual(message, category, *where, **more)
+
+    warnings.simplefilter("always", InputWarning)
+    warnings.showwarning = route
 
 
 def listed(heading: str, items: Sequence[str], most: int | None = None) -> str:

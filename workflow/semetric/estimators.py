@@ -17,13 +17,19 @@ from sklearn.utils import check_random_state, check_scalar
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from semetric.classification.auto import auto
 from semetric.classification.space import Problem
-from semetric.classification.voting import Votes, calibrate, cost_of
+from semetric.classification.voting import Votes
+from semetric.dataset.columns import Columns
+from semetric.dataset.placement import Hierarchy
+from semetric.descriptors.describer import Descriptor
+from semetric.grid import NO_MEASURE
 from semetric.learners.embedding import LANDMARKS, fit_embedding
 from semetric.learners.lmnn import LmnnLoss
 from semetric.learners.nca import NcaLoss, graded
 from semetric.learners.training import MakeLoss, Trainer
+from semetric.model.classes import Classes
+from semetric.model.classifier import Classifier, Recipe
+from semetric.model.training_set import TrainingSet
 from semetric.splits import VALIDATION_FRACTION, hold_out
 
 FLOATS = [np.float64, np.float32]
@@ -236,24 +242,54 @@ class AutoClassifier(ClassifierMixin, _Supervised):
         self.similarity, self.random_state = similarity, random_state
 
     def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
+        """Choose a space and calibrate its votes.
+
+        Parameters
+        ----------
+        X, y : rows × features, and each row's class.
+        groups : rows that share a value are left out together.
+        """
         problem = self._problem(X, y, groups, VALIDATION_FRACTION)
-        space = auto(problem)
-        self.settings_, self._projection = space.notes["settings"], space.projection
-        cost, k = cost_of(problem.similarity, len(self.classes_)), self.settings_["k"]
-        self._voter, _, _ = calibrate(space, problem.y, problem.groups, cost, k, "balanced")
+        names = np.array([f"{number:09d}" for number in range(len(self.classes_))], object)
+        ids = np.arange(len(problem.y)).astype(str)
+        items = Columns.of(ids, labels=names[problem.y], links=problem.groups)
+        training = TrainingSet(
+            items, problem.held_out, [Descriptor("X", imported=True)], [problem.X]
+        )
+        recipe = Recipe(measure=NO_MEASURE, seed=int(problem.rng.integers(2**31)))
+        classes = Classes.placed(names, Hierarchy("flat"))
+        self._classifier = Classifier.fit(training, classes, recipe, similarity=problem.similarity)
+        self.settings_ = self._classifier.notes.settings
         return self
 
     def predict(self, X: Any) -> np.ndarray:
+        """The class of each row.
+
+        Parameters
+        ----------
+        X : rows × features.
+        """
         best = self._votes(X).ranking[:, 0]
         return self.classes_[best]
 
     def predict_proba(self, X: Any) -> np.ndarray:
+        """Rows × `classes_`: calibrated chances.
+
+        Parameters
+        ----------
+        X : rows × features.
+        """
         return self._votes(X).probabilities
 
     def kneighbors(self, X: Any) -> np.ndarray:
-        """The training rows that voted for each row of X, nearest first."""
+        """The training rows that voted for each row, nearest first.
+
+        Parameters
+        ----------
+        X : rows × features.
+        """
         return self._votes(X).neighbours
 
     def _votes(self, X: Any) -> Votes:
         rows = self._rows(X)
-        return self._voter(self._projection(rows))
+        return self._classifier.votes([rows])

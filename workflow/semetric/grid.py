@@ -1,7 +1,8 @@
 """The runs that a config asks for, and the controls that show whether semantics helped."""
 
+from dataclasses import dataclass
 from itertools import product
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from semetric.registry import METHODS
 
@@ -18,10 +19,6 @@ class Run(NamedTuple):
     k: str
     seed: str
 
-    @classmethod
-    def of(cls, parameters: dict[str, Any]) -> "Run":
-        return cls(*(parameters[name] for name in cls._fields))
-
     @property
     def name(self) -> str:
         """As in the paper's tables: "snca (lcs)"."""
@@ -33,30 +30,78 @@ class Run(NamedTuple):
         return self.feature if self.k == OWN_K else f"{self.feature}, k = {self.k}"
 
 
-def runs(section: dict[str, Any]) -> list[Run]:
-    grid = []
-    for dataset, feature, name in product(
-        *(section[k] for k in ("datasets", "features", "methods"))
-    ):
-        method = METHODS[name]
-        measures = section["measures"] if method.measure == "each" else [method.measure]
-        ks = section["k"] if method.takes_k else [OWN_K]
-        for measure, k, seed in product(measures, ks, section["seeds"]):
-            grid.append(Run(dataset, feature, name, measure, str(k), str(seed)))
-    return grid
+class AnnotationRun(NamedTuple):
+    dataset: str
+    method: str
+    seed: str
 
 
-def controls(run: Run, section: dict[str, Any]) -> dict[str, Run]:
-    """The runs to compare this one with, by what they are called."""
-    if run.measure == NO_MEASURE or not section["controls"]:
-        return {}
-    plain = run._replace(method=METHODS[run.method].plain or run.method, measure=NO_MEASURE)
-    shuffled = {"shuffled": run._replace(measure=SHUFFLED + run.measure)}
-    return {"no semantics": plain} | (shuffled if run.measure in section["controls"] else {})
+@dataclass(frozen=True)
+class Grid:
+    """The axes of a classification experiment."""
+
+    datasets: list[str]
+    features: list[str]
+    methods: list[str]
+    measures: list[str]
+    k: list[int]
+    seeds: list[int]
+    controls: list[str]
+    backoff: float
+
+    def runs(self) -> list[Run]:
+        runs = []
+        for dataset, feature, name in product(self.datasets, self.features, self.methods):
+            method = METHODS[name]
+            measures = self.measures if method.measure == "each" else [method.measure]
+            ks = list(map(str, self.k)) if method.takes_k else [OWN_K]
+            for measure, k, seed in product(measures, ks, self.seeds):
+                runs.append(Run(dataset, feature, name, measure, k, str(seed)))
+        return runs
+
+    def controls_of(self, run: Run) -> dict[str, Run]:
+        """The runs to compare this one with, by what they are called."""
+        if run.measure == NO_MEASURE or not self.controls:
+            return {}
+        plain = run._replace(method=METHODS[run.method].plain or run.method, measure=NO_MEASURE)
+        shuffled = {"shuffled": run._replace(measure=SHUFFLED + run.measure)}
+        return {"no semantics": plain} | (shuffled if run.measure in self.controls else {})
+
+    def runs_and_controls(self) -> list[Run]:
+        runs = self.runs()
+        controls = (control for run in runs for control in self.controls_of(run).values())
+        return list(dict.fromkeys([*runs, *controls]))
+
+    def over_seeds(self, dataset: str) -> list[list[Run]]:
+        """The dataset's runs, those that differ only in their seed together."""
+        first = (r for r in self.runs() if (r.dataset, r.seed) == (dataset, str(self.seeds[0])))
+        return [[run._replace(seed=str(seed)) for seed in self.seeds] for run in first]
 
 
-def runs_and_controls(section: dict[str, Any]) -> list[Run]:
-    grid = runs(section)
-    return list(
-        dict.fromkeys([*grid, *(c for run in grid for c in controls(run, section).values())])
-    )
+@dataclass(frozen=True)
+class AnnotationGrid:
+    datasets: list[str]
+    features: list[str]
+    methods: list[str]
+    seeds: list[int]
+
+    def runs(self) -> list[AnnotationRun]:
+        axes = self.datasets, self.methods, map(str, self.seeds)
+        return [AnnotationRun(*run) for run in product(*axes)]
+
+
+@dataclass(frozen=True)
+class Remarks:
+    """What tables and the report say about a dataset."""
+
+    note: str = ""
+    published: str | None = None
+    estimated: bool = False  # it has no test images
+
+    @property
+    def caption(self) -> str:
+        estimates = (
+            "The scores are left-out estimates, from the training images that settings were "
+            "chosen on, so they run a little high."
+        )
+        return f"{self.note} {estimates * self.estimated}".strip()

@@ -19,6 +19,7 @@ THREAD_LIMITS = (
 def main() -> int:
     parser = argparse.ArgumentParser()
     parser.add_argument("parameters")
+    parser.add_argument("--counts", required=True)
     parser.add_argument("--threads", required=True)
     parser.add_argument("--log", required=True)
     parser.add_argument("--output", nargs="+")
@@ -33,9 +34,10 @@ def main() -> int:
     assert spec and spec.loader
     sys.modules["semetric"] = package = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(package)
-    from semetric.stages.job import run_stage
+    from semetric.stages.runner import run_stage
 
-    return run_stage(arguments.parameters, arguments.input, arguments.output, arguments.log)
+    files = arguments.input, arguments.output, arguments.log
+    return run_stage(arguments.parameters, arguments.counts, *files)
 
 
 if __name__ == "__main__":

@@ -7,11 +7,13 @@ runs, and an edit to one entry's code reruns nothing of the others.
 from importlib import import_module
 from typing import Any, NamedTuple
 
+Settings = dict[str, str | int | list[int]]
+
 
 class Descriptor(NamedTuple):
     code: str
     distance: str = "l2"
-    settings: dict[str, Any] = {}  # noqa: RUF012
+    settings: Settings = {}  # noqa: RUF012
 
 
 class Method(NamedTuple):
@@ -27,6 +29,7 @@ class Method(NamedTuple):
 class Annotator(NamedTuple):
     code: str
     starts_from: str = "base"  # or lsdm's "global" metric, or that and a metric per "label"
+    on_pairs: bool = False  # learns from pairs of semantic neighbours itself
 
 
 NETWORK = Descriptor(
@@ -75,11 +78,11 @@ METHODS = {
 
 ANNOTATORS = {
     "jec": Annotator("annotation.jec:Jec"),
-    "gs": Annotator("annotation.group_sparse:GroupSparse"),
+    "gs": Annotator("annotation.group_sparse:GroupSparse", on_pairs=True),
     "tagprop-ml": Annotator("annotation.tagprop:TagProp"),
     "tagprop-sigma-ml": Annotator("annotation.tagprop:SigmaTagProp"),
     "2pknn": Annotator("annotation.two_pass:TwoPass"),
-    "2pknn-ml": Annotator("annotation.large_margin:LearnedTwoPass"),
+    "2pknn-ml": Annotator("annotation.large_margin:LearnedTwoPass", on_pairs=True),
     "lsdm-base": Annotator("annotation.lsdm:GlobalControl"),
     "lsdm-global": Annotator("annotation.lsdm:GlobalControl", starts_from="global"),
     "lsdm": Annotator("annotation.lsdm:LabelSpecific", starts_from="label"),

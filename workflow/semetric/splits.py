@@ -1,8 +1,15 @@
 """Seeded, stratified splits that keep a group on one side."""
 
+import zlib
+
 import numpy as np
 
 VALIDATION_FRACTION = 0.2
+
+
+def rng_for(seed: int, purpose: str) -> np.random.Generator:
+    """Random numbers that depend on the seed and their purpose alone."""
+    return np.random.default_rng([seed, zlib.crc32(purpose.encode())])
 
 
 def hold_out(
@@ -34,11 +41,11 @@ def hold_out(
 
 def stratified_sample(y: np.ndarray, most: int, rng: np.random.Generator) -> np.ndarray:
     """Sorted rows, at most `most`, that take every class in proportion."""
-    return np.sort(deal(y, -(-len(y) // most), rng)[0]) if len(y) > most else np.arange(len(y))
+    return np.sort(batches(y, -(-len(y) // most), rng)[0]) if len(y) > most else np.arange(len(y))
 
 
-def deal(y: np.ndarray, hands: int, rng: np.random.Generator, run: int = 4) -> list[np.ndarray]:
-    """Deal the rows out at random, classmates `run` at a time, so that few end up alone."""
+def batches(y: np.ndarray, count: int, rng: np.random.Generator, run: int = 4) -> list[np.ndarray]:
+    """Random batches of rows, with classmates `run` at a time, so that few end up alone."""
     order = np.lexsort((rng.random(len(y)), y))
-    hand = np.arange(len(y)) // run % hands
-    return [order[hand == number] for number in range(hands)]
+    batch = np.arange(len(y)) // run % count
+    return [order[batch == number] for number in range(count)]

@@ -4,13 +4,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import product
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import numpy as np
 
 from semetric.annotation import protocols
 from semetric.annotation.corpus import Corpus, Images, Metric
 from semetric.annotation.pairs import Neighbourhoods
+from semetric.annotation.settings import State, TaggerRecipe, Validation
 from semetric.neighbours import smallest
 
 MOST_LEVEL_IMAGES = 4_000
@@ -19,24 +20,29 @@ Setting = tuple[int, float]  # a neighbourhood size and a bandwidth
 
 
 @dataclass
-class Lesson:
+class Sample:
     """What metrics are learned from: the training images outside the validation part."""
 
     corpus: Corpus
-    neighbourhoods: Neighbourhoods
+    found: Neighbourhoods | None  # for the methods that learn from pairs
     rng: np.random.Generator
-    settings: dict[str, Any]
+    recipe: TaggerRecipe
+
+    @property
+    def neighbourhoods(self) -> Neighbourhoods:
+        assert self.found, "a method that learns from pairs needs on_pairs in the registry"
+        return self.found
 
 
 @dataclass
 class Annotator:
     corpus: Corpus
-    state: dict[str, Any] = field(default_factory=dict)  # all that is fitted, ready to store
+    state: State = field(default_factory=lambda: State())
 
     sizes: ClassVar[tuple[int, ...]]
     bandwidths: ClassVar[tuple[float, ...]] = (0.0,)
 
-    def learn(self, lesson: Lesson) -> None:
+    def learn(self, sample: Sample) -> None:
         """Fit weights into `state`. Methods on the base metric have none."""
 
     def block_scores(self, images: Images, settings: Sequence[Setting]) -> Iterator[np.ndarray]:
@@ -70,9 +76,9 @@ class Annotator:
         """One image's distance to a training image, under each of that one's labels."""
         return np.repeat(self.metric(image)[0, row], self.corpus.labels[row].sum())
 
-    def train(self, lesson: Lesson, held_out: np.ndarray) -> dict[str, Any]:
+    def train(self, sample: Sample, held_out: np.ndarray) -> Validation:
         """Learn, then choose settings on the `held_out` images. Returns their validation scores."""
-        self.learn(lesson)
+        self.learn(sample)
         images, truth = self.corpus.images[held_out], self.corpus.labels[held_out]
         settings = list(product(self.sizes, self.bandwidths))
         swept = self.sweep(images, settings)
@@ -81,17 +87,17 @@ class Annotator:
         best = int(_smoothed(f1).argmax())
         self.state["size"], self.state["bandwidth"] = settings[best]
 
-        rest = np.sort(lesson.rng.permutation(np.flatnonzero(~held_out))[:MOST_LEVEL_IMAGES])
+        rest = np.sort(sample.rng.permutation(np.flatnonzero(~held_out))[:MOST_LEVEL_IMAGES])
         rest_scores, scores = self.scores(self.corpus.images[rest]), swept[best]
         levels = protocols.fit_levels(rest_scores, self.corpus.labels[rest], scores, truth)
         self.state["levels"] = levels
         self.state["confidence"] = protocols.fit_confidence(scores, levels, truth)
         by_size = results[best % len(self.bandwidths) :: len(self.bandwidths)]
-        return {
-            "batch": results[best]["f1"],
-            "independent": protocols.validate(scores / levels, truth, batch=False)["f1"],
-            "curve": [{"size": s, **r} for s, r in zip(self.sizes, by_size, strict=True)],
-        }
+        independent = protocols.validate(scores / levels, truth, batch=False)["f1"]
+        return Validation(
+            {"batch": results[best]["f1"], "independent": independent},
+            [{"size": s, **r} for s, r in zip(self.sizes, by_size, strict=True)],
+        )
 
 
 def _smoothed(grid: np.ndarray) -> np.ndarray:

@@ -8,7 +8,7 @@ from functools import cached_property, reduce
 
 import numpy as np
 
-from semetric.annotation.annotator import Annotator, Lesson, Setting
+from semetric.annotation.annotator import Annotator, Sample, Setting
 from semetric.annotation.corpus import Corpus, Images, Metric
 from semetric.annotation.pairs import TYPICAL_BANDWIDTH
 from semetric.annotation.two_pass import two_pass_votes
@@ -25,11 +25,13 @@ class Auto(Annotator):
     sizes = (2, 4, 8)
     bandwidths = (0.0, 0.15, 0.3, 0.5, 1.0)  # here, the two-pass votes' share in the blend
 
-    def learn(self, lesson: Lesson) -> None:
-        sample = np.sort(lesson.rng.permutation(len(lesson.corpus))[:TUNING_IMAGES])
-        gammas, penalty = _tune(lesson.corpus[sample])
-        landmarks = np.sort(lesson.rng.permutation(len(self.corpus))[:LANDMARKS])
-        self.state |= {"gammas": gammas, "u": gammas / gammas.mean(), "landmarks": landmarks}
+    def learn(self, sample: Sample) -> None:
+        some = np.sort(sample.rng.permutation(len(sample.corpus))[:TUNING_IMAGES])
+        if "penalty" not in self.state:  # an update keeps them
+            self.state["gammas"], self.state["penalty"] = _tune(sample.corpus[some])
+        gammas, penalty = self.state["gammas"], self.state["penalty"]
+        landmarks = np.sort(sample.rng.permutation(len(self.corpus))[:LANDMARKS])
+        self.state["u"], self.state["landmarks"] = gammas / gammas.mean(), landmarks
         images = self.corpus.images
         assert images.groups is not None
         gram = np.concatenate(
@@ -39,7 +41,7 @@ class Auto(Annotator):
         def kernel_rows(rows: np.ndarray) -> np.ndarray:
             return gram[rows] if len(gram) == len(images) else self._kernel(images[rows])
 
-        self.state["weights"], self.left_out = fit_ridge(
+        self.state["weights"], self.state["left_out"] = fit_ridge(
             kernel_rows, penalty * gram, self.corpus.indicators, images.groups
         )
 
@@ -55,7 +57,7 @@ class Auto(Annotator):
         if images.rows is None:
             ridge = self._kernel(images) @ self.state["weights"]
         else:
-            ridge = self.left_out[images.rows]
+            ridge = self.state["left_out"][images.rows]
         ridge = np.maximum(ridge, 1e-6)
         sizes = sorted({size for size, share in settings if share})
         votes = {}

@@ -4,21 +4,21 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from semetric.annotation.annotator import Lesson
+from semetric.annotation.annotator import Sample
 from semetric.annotation.pairs import neighbourhood_pairs
 
 STEPS = 300
 ANCHORS_PER_STEP = 12
 
 
-def pair_batches(lesson: Lesson) -> Iterator[tuple[float, np.ndarray, np.ndarray]]:
+def pair_batches(sample: Sample) -> Iterator[tuple[float, np.ndarray, np.ndarray]]:
     """A step size that falls from 1 to 0, with a batch of pairs and which of them are similar."""
-    tagged = np.flatnonzero(lesson.corpus.labels.any(axis=1))
+    tagged = np.flatnonzero(sample.corpus.labels.any(axis=1))
     steps = min(STEPS, 1 + 3 * len(tagged) // ANCHORS_PER_STEP)
     for step in range(steps):
-        anchors = lesson.rng.permutation(tagged)[:ANCHORS_PER_STEP]
+        anchors = sample.rng.permutation(tagged)[:ANCHORS_PER_STEP]
         pairs, similar = neighbourhood_pairs(
-            lesson.corpus, lesson.neighbourhoods, anchors, lesson.settings["ratio"], lesson.rng
+            sample.corpus, sample.neighbourhoods, anchors, sample.recipe.ratio, sample.rng
         )
         if similar.any() and not similar.all():
             yield 1 - step / steps, pairs, similar

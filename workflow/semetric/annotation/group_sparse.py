@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from semetric.annotation.annotator import Lesson
+from semetric.annotation.annotator import Sample
 from semetric.annotation.global_weights import Stride, pair_batches
 from semetric.annotation.jec import Jec
 from semetric.annotation.pairs import PairDistances
@@ -12,10 +12,10 @@ GROUP_PENALTY = 0.02
 
 
 class GroupSparse(Jec):
-    def learn(self, lesson: Lesson) -> None:
-        corpus, stride = lesson.corpus, Stride()
+    def learn(self, sample: Sample) -> None:
+        corpus, stride = sample.corpus, Stride()
         v = np.ones(corpus.width)
-        for rate, pairs, similar in pair_batches(lesson):
+        for rate, pairs, similar in pair_batches(sample):
             _, gradient = squared_error(PairDistances(corpus, pairs), similar, v)
             v = np.maximum(v - rate * STEP * stride(gradient), 0)
             groups = corpus.split_weights(v)

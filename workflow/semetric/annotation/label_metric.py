@@ -11,7 +11,7 @@ import numpy as np
 from scipy.optimize import brentq
 from scipy.special import expit, softmax
 
-from semetric.annotation.annotator import Lesson
+from semetric.annotation.annotator import Sample
 from semetric.annotation.pairs import NONE, TYPICAL_BANDWIDTH, PairDistances, neighbourhood_pairs
 
 MOST_PAIRS = 6_000
@@ -31,15 +31,15 @@ class Pairs:
 
 
 def fit_label_metric(
-    lesson: Lesson, label: int, start: dict[str, np.ndarray], rng: np.random.Generator
+    sample: Sample, label: int, start: dict[str, np.ndarray], rng: np.random.Generator
 ) -> dict[str, np.ndarray]:
     """A label without both kinds of pair keeps the global metric `start`."""
-    settings = lesson.settings["lsdm"]
-    pairs = (_paper_pairs if settings["pairs"] == "paper" else _label_pairs)(lesson, label, rng)
+    settings = sample.recipe.lsdm
+    pairs = (_paper_pairs if settings.pairs == "paper" else _label_pairs)(sample, label, rng)
     u, v, b = start["u"].astype(float), start["v"].astype(float), 0.0
     if pairs.similar.any() and not pairs.similar.all():
-        distances = PairDistances(lesson.corpus, pairs.rows)
-        likelihood = Likelihood(distances, pairs, u, v, settings["shrink_u"], settings["shrink_v"])
+        distances = PairDistances(sample.corpus, pairs.rows)
+        likelihood = Likelihood(distances, pairs, u, v, settings.shrink_u, settings.shrink_v)
         parts = distances(v)
         before = pairs.weights @ (u @ parts)
         for _ in range(ROUNDS):
@@ -47,7 +47,7 @@ def fit_label_metric(
             parts = distances(v)
             u = ascend(partial(likelihood.of_u, parts=parts), u)
         b = likelihood.best_bias(u @ parts)
-        if settings["equal_scale"]:
+        if settings.equal_scale:
             after = pairs.weights @ (u @ parts)
             u, v = (u * before / after, v) if after > 1e-3 * before else (start["u"], start["v"])
     return {"u": u.astype(np.float32), "v": v.astype(np.float32), "b": np.array(b)}
@@ -111,8 +111,8 @@ def ascend(
     return x
 
 
-def _paper_pairs(lesson: Lesson, label: int, rng: np.random.Generator) -> Pairs:
-    corpus, found, ratio = lesson.corpus, lesson.neighbourhoods, lesson.settings["ratio"]
+def _paper_pairs(sample: Sample, label: int, rng: np.random.Generator) -> Pairs:
+    corpus, found, ratio = sample.corpus, sample.neighbourhoods, sample.recipe.ratio
     anchors = rng.permutation(corpus.clusters[label])
     sizes = corpus.labels[anchors].sum(axis=1) * found.nearest.shape[2] * (1 + ratio)
     anchors = anchors[np.cumsum(sizes) - sizes < MOST_PAIRS]
@@ -120,18 +120,18 @@ def _paper_pairs(lesson: Lesson, label: int, rng: np.random.Generator) -> Pairs:
     return Pairs(rows, similar, np.ones(len(rows)), np.zeros(len(rows)))
 
 
-def _label_pairs(lesson: Lesson, label: int, rng: np.random.Generator) -> Pairs:
+def _label_pairs(sample: Sample, label: int, rng: np.random.Generator) -> Pairs:
     """The pairs that tagging will meet: an image, and its nearest images that carry the label.
 
     They are similar if the image carries it too. Images that are easily mistaken are drawn more
     often and weighted less. The offset makes a distance count relative to the image's other
     neighbours, as it does in a vote.
     """
-    found, carries = lesson.neighbourhoods, lesson.corpus.labels[:, label]
+    found, carries = sample.neighbourhoods, sample.corpus.labels[:, label]
     positives = min(carries.sum(), MOST_POSITIVES)
     appeal = np.where(carries, 0, np.exp(found.log_shares[:, label] / 2) + 1e-9)
     appeal = appeal / max(appeal.sum(), 1e-30) + 0.25 / len(appeal)
-    negatives = max(FEWEST_NEGATIVES, lesson.settings["ratio"] * positives)
+    negatives = max(FEWEST_NEGATIVES, sample.recipe.ratio * positives)
     chances = np.where(
         carries, positives / max(carries.sum(), 1), np.minimum(negatives * appeal, 1)
     )

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from semetric.annotation.annotator import Lesson
+from semetric.annotation.annotator import Sample
 from semetric.annotation.global_weights import Stride, pair_batches
 from semetric.annotation.pairs import PairDistances
 from semetric.annotation.two_pass import TwoPass
@@ -14,14 +14,15 @@ DIMENSION_STEP = 0.15
 
 
 class LearnedTwoPass(TwoPass):
-    def learn(self, lesson: Lesson) -> None:
-        self.state |= fit_global_metric(lesson)
+    def learn(self, sample: Sample) -> None:
+        weights = fit_global_metric(sample)
+        self.state["u"], self.state["v"] = weights["u"], weights["v"]
 
 
-def fit_global_metric(lesson: Lesson) -> dict[str, np.ndarray]:
-    corpus, u_stride, v_stride = lesson.corpus, Stride(), Stride()
+def fit_global_metric(sample: Sample) -> dict[str, np.ndarray]:
+    corpus, u_stride, v_stride = sample.corpus, Stride(), Stride()
     u, v = np.ones(len(corpus.kinds)), np.ones(corpus.width)
-    for rate, pairs, similar in pair_batches(lesson):
+    for rate, pairs, similar in pair_batches(sample):
         distances = PairDistances(corpus, pairs)
         _, u_gradient, v_gradient = margin_loss(distances, corpus.labels, pairs, similar, u, v)
         u = np.maximum(u - rate * FEATURE_STEP * u_stride(u_gradient), 1e-3)

@@ -58,12 +58,18 @@ def fit_confidence(scores: np.ndarray, levels: np.ndarray, truth: np.ndarray) ->
     return weights
 
 
+def label_chances(scores: np.ndarray, levels: np.ndarray, confidence: np.ndarray) -> np.ndarray:
+    """Images × labels: the chance that each label holds."""
+    logits = confidence[0] + confidence[1] * np.log(scores + 1e-9) + confidence[2] * np.log(levels)
+    return 1 / (1 + np.exp(-np.clip(logits, -30, 30)))
+
+
 def independent_tags(
     scores: np.ndarray, levels: np.ndarray, confidence: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """Each image's tags, surest first, and the chance that each is right."""
     tags = top_tags(scores / levels)
-    chances = 1 / (1 + np.exp(-np.clip(_evidence(scores, levels, tags) @ confidence, -30, 30)))
+    chances = np.take_along_axis(label_chances(scores, levels, confidence), tags, axis=1)
     order = np.argsort(-chances, axis=1, kind="stable")
     return np.take_along_axis(tags, order, axis=1), np.take_along_axis(chances, order, axis=1)
 

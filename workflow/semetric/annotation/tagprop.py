@@ -7,7 +7,7 @@ from scipy import sparse
 from scipy.optimize import minimize
 from scipy.special import expit, softmax
 
-from semetric.annotation.annotator import Annotator, Lesson, Setting
+from semetric.annotation.annotator import Annotator, Sample, Setting
 from semetric.annotation.corpus import FAR, Images, Metric
 from semetric.neighbours import smallest
 
@@ -22,8 +22,8 @@ SIGMOID_RIDGE = 1e-7
 class TagProp(Annotator):
     sizes = (10, 25, 50, 100, NEIGHBOURS)
 
-    def learn(self, lesson: Lesson) -> None:
-        self._fit_weights(Likelihood.of(lesson))
+    def learn(self, sample: Sample) -> None:
+        self._fit_weights(Likelihood.of(sample))
 
     def _fit_weights(self, likelihood: "Likelihood") -> None:
         start = self.state.get("weights", np.full(len(self.corpus.kinds), START))
@@ -44,8 +44,8 @@ class TagProp(Annotator):
 class SigmaTagProp(TagProp):
     """Adds a sigmoid per label, fitted in alternation with the weights."""
 
-    def learn(self, lesson: Lesson) -> None:
-        likelihood = Likelihood.of(lesson)
+    def learn(self, sample: Sample) -> None:
+        likelihood = Likelihood.of(sample)
         labels = self.corpus.labels.shape[1]
         for _ in range(ROUNDS):
             self._fit_weights(likelihood)
@@ -65,9 +65,9 @@ class Likelihood:
         self.neighbour_of, self.label_of = sparse.csr_array(labels)[found.ravel()].nonzero()
 
     @classmethod
-    def of(cls, lesson: Lesson) -> "Likelihood":
-        corpus, metric = lesson.corpus, Metric(lesson.corpus)
-        anchors = corpus[np.sort(lesson.rng.permutation(len(corpus))[:MOST_ANCHORS])]
+    def of(cls, sample: Sample) -> "Likelihood":
+        corpus, metric = sample.corpus, Metric(sample.corpus)
+        anchors = corpus[np.sort(sample.rng.permutation(len(corpus))[:MOST_ANCHORS])]
         blocks = [_nearest_by_feature(metric, block) for block in metric.blocks(anchors.images)]
         found, parts = map(np.concatenate, zip(*blocks, strict=True))
         return cls(found, parts.astype(float), anchors.labels, corpus.indicators)

@@ -1,5 +1,6 @@
 """Choosing among the neighbour-based methods, and their k, on training data alone."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -31,19 +32,23 @@ def auto(problem: Problem) -> Space:
             losses = loss[y[rows], votes.ranking[:, 0]][problem.held_out[rows]]
             trials.append((surprise, k, losses))
         _, k, losses = min(trials, key=lambda trial: trial[0])
-        space.notes["settings"] = {"method": name, "k": k, **space.notes.get("settings", {})}
+        space.notes.settings = {"method": name, "k": k, **space.notes.settings}
         return space, losses
 
-    best, best_losses = judged("semantic-kernel", kernel.kernel(problem))
-    if problem.held_out.sum() < 2:
-        return best
-    pca, _ = fit_pca(problem.X, PCA_COMPONENTS)
-    reduced = replace(problem, X=pca(problem.X))
+    def reduced(learn: Callable[[Problem], Space]) -> Space:
+        pca, _ = fit_pca(problem.X, PCA_COMPONENTS)
+        return _after(pca, learn(replace(problem, X=pca(problem.X), similarity=1 - cost)))
+
     rivals = {
+        "semantic-kernel": lambda: kernel.kernel(problem),
         "semantic-linear": lambda: kernel.linear(problem),
-        "graded-nca": lambda: _after(pca, linear.graded_nca(replace(reduced, similarity=1 - cost))),
-        "knn": lambda: _after(pca, linear.knn(reduced)),
+        "graded-nca": lambda: reduced(linear.graded_nca),
+        "knn": lambda: reduced(linear.knn),
     }
+    first = str(problem.kept.get("method", "semantic-kernel"))
+    best, best_losses = judged(first, rivals.pop(first)())
+    if problem.held_out.sum() < 2 or problem.kept:
+        return best
     for name, learn in rivals.items():
         space, losses = judged(name, learn())
         gains = best_losses - losses

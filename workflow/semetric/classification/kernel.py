@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from semetric.classification.space import Problem, Space
+from semetric.classification.space import Notes, Problem, Space
 from semetric.learners.embedding import fit_embedding
 
 
@@ -16,10 +16,16 @@ def linear(problem: Problem) -> Space:
 
 def _embed(problem: Problem, kernel: bool) -> Space:
     fit = fit_embedding(
-        problem.X, problem.y, problem.groups, problem.similarity, problem.rng, kernel
+        problem.X,
+        problem.y,
+        problem.groups,
+        problem.similarity,
+        problem.rng,
+        kernel,
+        kept=problem.kept,
     )
     every_row = np.ones(len(problem.y), bool)  # each was placed without its own label
-    notes = {"settings": fit.settings}
+    notes = Notes(fit.settings)
     return Space(
         fit.projection, fit.reference, fit.codes, fit.reference, every_row, fit.codes, notes
     )

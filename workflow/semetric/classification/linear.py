@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from semetric.classification.space import Problem, Space, class_means
+from semetric.classification.space import Notes, Problem, Space, class_means
 from semetric.learners.lmnn import LmnnLoss
 from semetric.learners.nca import NcaLoss, graded
 from semetric.learners.projection import Projection
@@ -34,17 +34,14 @@ def _learn(problem: Problem, make_loss: partial) -> Space:
     from semetric.learners.training import Trainer  # plain kNN need not wait for scipy
 
     X, y = problem.X, problem.y
-    trainer = Trainer(make_loss, problem.rng, checkpoint=problem.checkpoint, **problem.settings)
+    trainer = Trainer(
+        make_loss, problem.rng, checkpoint=problem.checkpoint, **vars(problem.training)
+    )
     fit = trainer.fit(X, y, problem.held_out)
     mean = X.mean(axis=0)
     projection = Projection(mean, fit.components.T.astype(np.float32))
     reference = projection(X)
     trial = Projection(mean, fit.held_out_components.T.astype(np.float32))(X)
-    notes = {
-        "objective_trace": fit.trace,
-        "held_out_trace": fit.held_out_trace,
-        "stop_reason": fit.stop_reason,
-        "solver": fit.solver,
-    }
+    notes = Notes({}, fit.stop_reason, fit.solver, fit.trace, fit.held_out_trace)
     means = class_means(reference, y), class_means(trial, y, ~problem.held_out)
     return Space(projection, reference, means[0], trial, problem.held_out, means[1], notes)

@@ -6,7 +6,7 @@ import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 
-from semetric.classification.space import Problem, Space
+from semetric.classification.space import Notes, Problem, Space
 from semetric.learners.calibration import fit_sharpness
 from semetric.learners.projection import Projection
 
@@ -32,7 +32,8 @@ def probe(problem: Problem) -> Space:
         return weights, bias
 
     trials: list[tuple[float, float, np.ndarray]] = []
-    for strength in STRENGTHS if held_out.any() else [10.0]:
+    tunes = held_out.any() and "C" not in problem.kept
+    for strength in STRENGTHS if tunes else [float(problem.kept.get("C", 10))]:
         weights, bias = fit(strength, ~held_out)
         logits = (inputs @ weights + bias).astype(np.float32)
         loss = fit_sharpness(logits[None, held_out], y[held_out])[1] if held_out.any() else 0.0
@@ -46,5 +47,5 @@ def probe(problem: Problem) -> Space:
     projection.offset = bias.astype(np.float32)
     corners = np.eye(len(bias), dtype=np.float32)
     reason = "max_iter" if model.n_iter_.max() >= MAX_ITER else "converged"
-    notes = {"settings": {"C": round(strength, 3)}, "stop_reason": reason}
+    notes = Notes({"C": round(strength, 3)}, reason)
     return Space(projection, projection(X), corners, trial, held_out, corners, notes)

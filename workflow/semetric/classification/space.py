@@ -2,11 +2,24 @@
 
 from collections.abc import MutableMapping
 from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
 
+from semetric.classification.recipe import Training
 from semetric.learners.projection import Projection
+
+Settings = dict[str, str | int | float]
+
+
+@dataclass
+class Notes:
+    """What a method chose, and how its descent went."""
+
+    settings: Settings = field(default_factory=dict)
+    stop_reason: str = ""
+    solver: str = ""
+    objective_trace: list[float] = field(default_factory=list)
+    held_out_trace: list[float] = field(default_factory=list)
 
 
 @dataclass
@@ -19,8 +32,9 @@ class Problem:
     held_out: np.ndarray  # mask of the rows to validate on
     similarity: np.ndarray | None
     rng: np.random.Generator
-    settings: dict[str, Any] = field(default_factory=dict)
+    training: Training = field(default_factory=Training)
     checkpoint: MutableMapping[str, np.ndarray] | None = None
+    kept: Settings = field(default_factory=dict)  # an earlier fit's choices, not to be made again
 
 
 @dataclass
@@ -31,7 +45,7 @@ class Space:
     trial: np.ndarray  # the training images, placed by a fit that never saw the `unseen` ones
     unseen: np.ndarray
     trial_prototypes: np.ndarray
-    notes: dict[str, Any] = field(default_factory=dict)
+    notes: Notes = field(default_factory=Notes)
 
 
 def class_means(Z: np.ndarray, y: np.ndarray, rows: np.ndarray | slice = slice(None)) -> np.ndarray:

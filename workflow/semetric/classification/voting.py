@@ -22,6 +22,9 @@ class Votes:
     ranking: np.ndarray  # classes, the best answer first
     likeliest: np.ndarray  # classes by probability alone, whatever a mistake would cost
 
+    def __getitem__(self, rows: np.ndarray) -> "Votes":
+        return Votes(*(values[rows] for values in vars(self).values()))
+
 
 @dataclass
 class Voter:

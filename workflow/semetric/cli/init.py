@@ -1,17 +1,19 @@
-"""`semetric init`: a config that gives a first model in minutes."""
+"""`semetric init`: a config that gives a first comparison in minutes."""
 
 import json
+import os
 import re
 from pathlib import Path
 
-from semetric.dataset.listing import Source, list_items
-from semetric.errors import InputError, counted
-from semetric.storage.whole import write_text
+import click
+
+from semetric.cli import options
+from semetric.errors import InputError, counted, warn
 
 SECTIONS = {
     "classification": """
 classification:
-  features: [gist] # add dinov2, with the extra [deep], for far better accuracy
+  features: [{}] # {}
   methods: [knn, snca, probe, auto]
   measures: [lcs]
   k: [20]
@@ -19,58 +21,78 @@ classification:
 """,
     "annotation": """
 annotation:
-  features: [rgb, lab, hsv, gist, sift, hue] # or dinov2, with the extra [deep]
+  features: [{}] # {}
   methods: [2pknn, auto]
   seeds: [0]
 """,
 }
 
 
-def start_project(source: str, output: str, within: str | None, taxonomy: str | None) -> str:
-    """Write the config, and return what to tell the user."""
+@click.command("init")
+@click.argument("source", metavar="FOLDER_OR_MANIFEST", type=click.Path(exists=True))
+@click.option(
+    "--output", "-o", default="config.yaml", show_default=True, help="The config to write."
+)
+@options.within
+@options.taxonomy
+def command(source: str, output: str, within: str | None, taxonomy: str | None) -> None:
+    """Write a config that compares methods, and a file with each label's WordNet concept."""
+    from semetric.dataset.listing import Source, list_items
+    from semetric.model.default_features import default_features
+    from semetric.storage.whole import write_text
+
     if Path(output).exists():
         raise InputError(f"{output} exists already. Name another file with --output")
     if within and taxonomy:
         raise InputError("--within is for WordNet, which --taxonomy replaces: give one of them")
-    kind = "manifest" if Path(source).is_file() else "images"
-    if kind == "images" and any(Path(source).glob("*_dictionary.txt")):
-        kind = "lear"
-    keys = {kind: source}
-    items = list_items(Source.at(source)).items
+    place = Source.at(source := os.path.normpath(source))
+    keys = {key: path for key, path in vars(place).items() if path}
+    listing = list_items(place)
+    warn(*listing.notices)
+    items = listing.items
     labels = sorted({item.label for item in items} - {""})
     tags = {tag for item in items for tag in item.tags}
     tasks = [task for task, found in zip(SECTIONS, (labels, tags), strict=True) if found]
     if not tasks:
         raise InputError(f"{source}: no image has a label")
-    stem = Path(source).resolve().stem if kind == "manifest" else Path(source).resolve().name
+    stem = Path(source).resolve().stem if place.manifest else Path(source).resolve().name
     name = re.sub(r"[^A-Za-z0-9_-]+", "-", stem).strip("-_") or "photos"
     said = [f"Wrote {output}: {len(items)} images, {len(labels)} classes, {len(tags)} keywords."]
 
     if taxonomy:
         keys["taxonomy"] = taxonomy
     elif labels:
-        from semetric.dataset.concepts import resolve
-
-        keys |= {"within": within} if within else {}
         concepts = Path(output).with_name("concepts.csv")
         if concepts.exists():
             concepts = Path(output).with_name(f"{name}-concepts.csv")
-        if concepts.exists():
-            said.append(f"Kept {concepts}.")
-        else:
-            resolution = resolve(labels, keys)
-            write_text(concepts, resolution.draft())
-            todo = "all resolved"
-            if count := len(resolution.problems):
-                todo = f"fill in the concept of {counted(count, 'label')}, in its first rows"
-            said.append(f"Wrote {concepts}: {todo}.")
-        keys["concepts"] = str(concepts)
+        said.append(
+            f"Kept {concepts}." if concepts.exists() else _concepts(concepts, labels, within)
+        )
+        keys |= ({"within": within} if within else {}) | {"concepts": str(concepts)}
 
     # JSON strings are valid YAML, whatever they hold.
     lines = [f"    {key}: {json.dumps(value, ensure_ascii=False)}\n" for key, value in keys.items()]
-    if not items[0].split:
-        lines.append("    test_fraction: 0.2\n")
-    head = f'output: results\n\ndatasets:\n  "{name}":\n'
-    write_text(output, "".join([head, *lines, *(SECTIONS[task] for task in tasks)]))
+    if (splits := {item.split for item in items}) <= {"", "train"}:
+        lines.append(f"    test_fraction: {0 if 'train' in splits else 0.2}\n")
+    for task in tasks:
+        features, size, why = default_features(task, len(items))
+        lines.append(
+            SECTIONS[task].format(("+" if task == "classification" else ", ").join(features), why)
+        )
+        said.append(f"Features for {task}: {'+'.join(features)}, {why}.")
+    if size:
+        lines.append(f"\ndescriptors:\n  {features[0]}: {{size: {size}}}\n")
+    write_text(output, "".join([f'output: results\n\ndatasets:\n  "{name}":\n', *lines]))
     steps = f"check {output}", f"run {output}", f"predict results/models/{name}.h5 IMAGE..."
-    return "\n".join([*said, "Next:", *(f"  semetric {step}" for step in steps)])
+    click.echo("\n".join([*said, "Next:", *(f"  semetric {step}" for step in steps)]))
+
+
+def _concepts(path: Path, labels: list[str], within: str | None) -> str:
+    from semetric.dataset.placement import concepts_table, place, read_hierarchy
+    from semetric.storage.whole import write_text
+
+    placement = place(read_hierarchy(within=within), labels)
+    write_text(path, concepts_table(placement, labels))
+    if guessed := placement.hierarchy.guessed:
+        return f"Wrote {path}: guessed the concept of {counted(len(guessed), 'label')}."
+    return f"Wrote {path}: all resolved."

@@ -2,39 +2,64 @@
 
 import fcntl
 import os
-import sys
 from pathlib import Path
-from typing import NoReturn
+
+import click
 
 from semetric.bundle import ROOT, SNAKEFILE
 from semetric.errors import InputError
-from semetric.planning.config import read_config
 
 PROFILES = ROOT / "workflow" / "profiles"
 
 
-def run_workflow(
-    config: str | None, options: list[str], cores: str | None, slurm: bool
-) -> NoReturn:
-    command = [sys.executable, "-m", "snakemake", *options, "--snakefile", SNAKEFILE]
+@click.command("run", context_settings={"ignore_unknown_options": True})
+@click.argument(
+    "arguments", nargs=-1, type=click.UNPROCESSED, metavar="[CONFIG] [SNAKEMAKE OPTIONS]"
+)
+@click.option(
+    "--cores", metavar="N", help="Cores to use, as with -c. Default: all, or the profile's."
+)
+@click.option("--slurm", is_flag=True, help="Submit the jobs to Slurm, with the bundled profile.")
+def command(arguments: tuple[str, ...], cores: str | None, slurm: bool) -> None:
+    """Run CONFIG, or without one the bundled experiment."""
+    from snakemake.cli import main
+
+    try:
+        main(snakemake_arguments(list(arguments), cores, slurm))
+    except SystemExit as ended:
+        if ended.code:
+            raise
+    _say_what_there_is()
+
+
+def snakemake_arguments(options: list[str], cores: str | None, slurm: bool) -> list[str]:
+    from snakemake.cli import get_argument_parser
+
+    from semetric.planning.yaml_files import read_config
+
+    config = options.pop(0) if options and not options[0].startswith("-") else None
+    # Snakemake's own parser, since it takes -c1, -nc 1 and --cor=1 alike.
+    given = get_argument_parser().parse_args(options)
+    if not config and given.targets and given.targets[0].endswith((".yaml", ".yml")):
+        options.remove(config := given.targets[0])
+    options += ["--snakefile", SNAKEFILE, "--rerun-incomplete"]
     if config:
         read_config(config)
-        command += ["--configfile", config]
-    elif Path("config.yaml").exists() and not ROOT.samefile("."):
-        print("No CONFIG named: running the bundled experiment, not config.yaml.", file=sys.stderr)
-    given = {option.partition("=")[0] for option in options}
+        options += ["--configfile", config]
+    elif Path("config.yaml").exists() and not ROOT.samefile(".") and not given.configfile:
+        click.echo("No CONFIG named: running the bundled experiment, not config.yaml.", err=True)
     if slurm:
-        command += ["--profile", str(PROFILES / "slurm")]
-    if cores or not (slurm or given & {"-c", "-j", "--jobs", "--profile"}):
-        command += ["--cores", cores or "all"]
-    if not given & {"--scheduler"}:
-        command += ["--scheduler", "greedy"]  # solving for the best order takes longer than jobs
-    if not given & {"-q", "--quiet", "-n", "--dry-run", "--dryrun", "-p", "--verbose"}:
-        command += ["--quiet", "rules", "host"]
+        options += ["--profile", str(PROFILES / "slurm")]
+    if cores or not (slurm or given.cores or given.jobs or given.profile):
+        options += ["--cores", cores or "all"]
+    if not any(option.partition("=")[0] == "--scheduler" for option in options):
+        options += ["--scheduler", "greedy"]  # solving for the best order takes longer than jobs
+    if given.quiet is None and not (given.dryrun or given.printshellcmds or given.verbose):
+        options += ["--quiet", "rules", "host"]
         os.environ["SEMETRIC_BRIEF"] = "1"
-    if not given & {"-d", "--directory", "--unlock"} and _hold_lock():
-        command.append("--nolock")
-    os.execv(sys.executable, [*command, "--rerun-incomplete"])
+    if not (given.directory or given.unlock) and _hold_lock():
+        options.append("--nolock")
+    return options
 
 
 def _hold_lock() -> bool:
@@ -47,5 +72,17 @@ def _hold_lock() -> bool:
         raise InputError("another `semetric run` is at work in this folder") from None
     except OSError:
         return False  # a file system without locks: Snakemake's own stays on
-    os.set_inheritable(descriptor, True)
     return True
+
+
+def _say_what_there_is() -> None:
+    from semetric.planning.startup import finished_results
+
+    for path in finished_results():
+        if path.endswith(".html"):
+            click.echo(f"Report: {path}")
+        else:
+            from semetric.model.facts import expectations
+            from semetric.model.formats import read_model
+
+            click.echo("\n  ".join([f"Model: {path}", *expectations(*read_model(path)[:2])]))

@@ -1,106 +1,121 @@
-"""What a set of labelled images must satisfy, and what is worth a warning."""
+"""What a table of items must satisfy, what is worth a warning, and what it was read as."""
 
-from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
-from semetric.dataset.listing import Item
+import numpy as np
+import pandas as pd
+
 from semetric.dataset.spreadsheets import look_alikes
-from semetric.errors import counted, named
+from semetric.dataset.table import keywords_of
+from semetric.errors import InputError, counted, listed, named
 
 FEWEST_TO_ANNOTATE = 10
 
 
-def task_problems(items: Sequence[Item], tasks: Sequence[str]) -> list[str]:
-    """Reasons why these images cannot serve the tasks."""
-    if not items:
+def summary(table: pd.DataFrame) -> list[str]:
+    """Counts, and enough names to show a misread at a glance."""
+    classes, keywords = _labelled(table).value_counts(), keywords_of(table).value_counts()
+    lines = [f"{len(table)} images, {len(classes)} classes, {len(keywords)} keywords"]
+    for what, sizes in (("classes", classes), ("keywords", keywords)):
+        if len(sizes):
+            span = f"{sizes.min()} to {sizes.max()} images each"
+            lines.append(f"{what} ({span}): {named(sorted(sizes.index), 8)}")
+    if table["split"].any():
+        parts = table["split"].value_counts().items()
+        lines.append(f"given split: {', '.join(f'{size} {name}' for name, size in parts)}")
+    return lines
+
+
+def task_problems(table: pd.DataFrame, tasks: Sequence[str], tested: bool = True) -> list[str]:
+    """Reasons why these images cannot serve the tasks. `tested` asks for images to score on."""
+    if table.empty:
         return ["no images"]
-    problems = []
-    training = [item for item in items if item.split != "test"]
-    if items[0].split and len(training) == len(items):
-        problems.append("no test images: mark some rows test, or remove the split column")
-    if not any(item.split in ("", "train") for item in items):
+    problems, training = [], table[table["split"] != "test"]
+    if tested and (table["split"] == "train").all():
+        problems.append(
+            "no test images: mark some rows test, remove the split column, or set test_fraction: 0"
+        )
+    if not table["split"].isin(["", "train"]).any():
         return [*problems, "no training images: mark some rows train"]
     if "classification" in tasks:
-        unlabelled = [item.id for item in items if not item.label]
-        classes = sorted({item.label for item in training})
-        if len(unlabelled) == len(items):
+        unlabelled = table["id"][table["label"] == ""].tolist()
+        classes = sorted(set(training["label"]))
+        if len(unlabelled) == len(table):
             problems.append("classification needs class folders or a label column")
         elif unlabelled:
             problems.append(f"no label for {named(unlabelled, 5)}")
         elif len(classes) < 2:
             problems.append(f"only one class to train on ({named(classes)}); two are needed")
     if "annotation" in tasks:
-        if len({tag for item in training for tag in item.tags}) < 2:
+        if keywords_of(training).nunique() < 2:
             problems.append("annotation needs a labels column (a|b|c) with two or more keywords")
         elif len(training) < FEWEST_TO_ANNOTATE:
             problems.append(f"annotation needs {FEWEST_TO_ANNOTATE} or more training images")
     return problems
 
 
-def class_notices(labels: Sequence[str], is_test: Sequence[bool], ks: Sequence[int]) -> list[str]:
+def require_usable(table: pd.DataFrame, tasks: Sequence[str], tested: bool, about: str) -> None:
+    if problems := task_problems(table, tasks, tested):
+        raise InputError(listed(f"{about}:", problems))
+
+
+def class_notices(table: pd.DataFrame, test: np.ndarray, ks: Sequence[int] = ()) -> list[str]:
     """Classes that kNN cannot do justice to."""
-    training = Counter(label for label, test in zip(labels, is_test, strict=True) if not test)
-    sizes, notices = Counter(labels), []
-    if single := sorted(label for label, size in sizes.items() if size == 1):
-        notices.append(f"classes with one image: {named(single)}")
-    if unseen := sorted(sizes.keys() - training.keys()):
-        notices.append(f"classes without a training image, never predicted: {named(unseen)}")
-    if ks and (small := sorted(label for label, size in training.items() if size < max(ks))):
-        notices.append(f"classes with fewer training images than k = {max(ks)}: {named(small)}")
-    for k in (k for k in ks if k > training.total()):
-        notices.append(f"k = {k} is above the {training.total()} training images, so all vote")
-    return notices + _spelling_notices(sizes)
-
-
-def tag_notices(tags: Sequence[Sequence[str]], is_test: Sequence[bool]) -> list[str]:
-    training: Counter[str] = Counter()
-    test: Counter[str] = Counter()
-    for words, in_test in zip(tags, is_test, strict=True):
-        (test if in_test else training).update(words)
-    untagged = sum(not words for words in tags)
-    notices = [f"{counted(untagged, 'image')} without a label"] if untagged else []
-    for what, words in {
-        "with one training image": [word for word, count in training.items() if count == 1],
-        "missing from the training split": list(test.keys() - training.keys()),
-        "missing from the test split": list(training.keys() - test.keys()),
+    sizes, training = table["label"].value_counts(), table["label"][~test].value_counts()
+    notices, most = [], max(ks, default=0)
+    for what, labels in {
+        "with one image": sizes.index[sizes == 1],
+        "without a training image, never predicted": sizes.index.difference(training.index),
+        f"with fewer training images than k = {most}": training.index[training < most],
     }.items():
-        if words:
+        if len(labels):
+            notices.append(f"classes {what}: {named(sorted(labels))}")
+    for k in (k for k in ks if k > training.sum()):
+        notices.append(f"k = {k} is above the {training.sum()} training images, so all vote")
+    return notices + _spelling_notices(sizes.index)
+
+
+def tag_notices(table: pd.DataFrame, test: np.ndarray) -> list[str]:
+    training, tested = (keywords_of(table[rows]).value_counts() for rows in (~test, test))
+    untagged = int((table["tags"] == "").sum())
+    notices = [f"{counted(untagged, 'image')} without a label"] if untagged else []
+    untested = training.index.difference(tested.index) if test.any() else []
+    for what, words in {
+        "with one training image": training.index[training == 1],
+        "missing from the training split": tested.index.difference(training.index),
+        "missing from the test split": untested,
+    }.items():
+        if len(words):
             notices.append(f"{counted(len(words), 'label')} {what}: {named(sorted(words), 8)}")
-    return notices + _spelling_notices(training + test)
+    return notices + _spelling_notices([*training.index, *tested.index])
+
+
+def leaks(table: pd.DataFrame) -> list[str]:
+    """Identical pictures, and groups, that a given split puts on both sides."""
+    sides = table.assign(side=table["split"] == "test")
+    return [
+        f"{what.format(tie)} is in both training and test: {named(ids, 4)}"
+        for column, what in (("digest", "the same picture"), ("group", "the group {!r}"))
+        for tie, ids in _disagreeing(sides, column, "side")
+    ]
+
+
+def conflicts(table: pd.DataFrame) -> list[str]:
+    found = _disagreeing(table, "digest", "label")
+    return [f"the same picture has two labels: {named(ids, 4)}" for _, ids in found]
+
+
+def _disagreeing(table: pd.DataFrame, tie: str, column: str) -> list[tuple[str, list[str]]]:
+    """The ids under each value of `tie` whose rows differ in `column`."""
+    tied = table[table[tie] != ""]
+    mixed = tied[tied.groupby(tie)[column].transform("nunique") > 1]
+    return [(str(key), rows["id"].tolist()) for key, rows in mixed.groupby(tie, sort=False)]
+
+
+def _labelled(table: pd.DataFrame) -> pd.Series:
+    return table["label"][table["label"] != ""]
 
 
 def _spelling_notices(labels: Iterable[str]) -> list[str]:
     alike = [" / ".join(spellings) for spellings in look_alikes(labels)]
     return [f"labels that look alike but count as different: {named(alike)}"] if alike else []
-
-
-def leaks(items: Sequence[Item], digests: dict[str, str]) -> list[str]:
-    """Identical pictures, and groups, that a given split puts on both sides."""
-    alike = defaultdict(list)
-    for item in items:
-        if digest := digests.get(item.id):
-            alike["the same picture", digest].append(item)
-        if item.group:
-            alike[f"the group {item.group!r}", ""].append(item)
-    return [
-        f"{what} is in both training and test: {named([item.id for item in members], 4)}"
-        for (what, _), members in alike.items()
-        if len({item.split == "test" for item in members}) == 2
-    ]
-
-
-def linked_groups(items: Sequence[Item], digests: dict[str, str]) -> list[int]:
-    """A number per image, shared by images that a group or an identical picture links."""
-    leader = list(range(len(items)))
-
-    def find(row: int) -> int:
-        while leader[row] != row:
-            leader[row] = row = leader[leader[row]]
-        return row
-
-    first_with: dict[tuple[str, str], int] = {}
-    for row, item in enumerate(items):
-        for key in ("group", item.group), ("picture", digests.get(item.id, "")):
-            if key[1]:
-                leader[find(row)] = find(first_with.setdefault(key, row))
-    return [find(row) for row in range(len(items))]

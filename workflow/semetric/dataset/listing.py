@@ -81,10 +81,6 @@ def find_images(paths: Sequence[str]) -> tuple[list[str], list[str]]:
     return images, left_out.notices() + notice(empty, "folder", "without an image")
 
 
-def image_files(folder: str) -> list[str]:
-    return find_images([folder])[0]
-
-
 def _only(classes: set[str], listing: Listing) -> Listing:
     items = [item for item in listing.items if same_text(item.label) in classes]
     if absent := sorted(classes - {same_text(item.label) for item in items}):

@@ -1,30 +1,68 @@
-"""Running a descriptor from its stored specification, the same way in a workflow and in a model."""
+"""A descriptor with all that it was fitted with, run the same way in a workflow and in a model."""
 
-from collections.abc import Callable, Iterable, Iterator
-from functools import partial
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import cached_property, partial
 from itertools import islice
-from typing import Any
 
 import numpy as np
 
-from semetric.registry import load
+from semetric import registry
 
 NETWORK_BATCH = 16
 
 
-def patches_of(spec: dict[str, Any]) -> Callable[[np.ndarray], np.ndarray]:
-    settings = {key: value for key, value in spec["settings"].items() if key != "words"}
-    return partial(load(spec["code"]), **settings)
+@dataclass(frozen=True, eq=False)
+class Descriptor:
+    name: str
+    distance: str = "l2"
+    settings: registry.Settings = field(default_factory=dict)
+    width: int = 0  # known once an image is described
+    imported: bool = False  # its vectors were computed elsewhere
+    codebook: np.ndarray | None = None
+    revision: str | None = None  # of a network from the hub
+    weights: str = ""  # a digest of the network's weights
+    pooling: str = "own"
+
+    @classmethod
+    def named(cls, name: str, settings: registry.Settings | None = None) -> "Descriptor":
+        """A built-in descriptor or, under any other name, a network. It is not yet fitted."""
+        entry = registry.DESCRIPTORS.get(name, registry.NETWORK)
+        return cls(name, entry.distance, entry.settings | (settings or {}))
+
+    @cached_property
+    def key(self) -> Hashable:
+        """Equal for descriptors that give the same vectors."""
+        words = None if self.codebook is None else self.codebook.tobytes()
+        return self.name, repr(self.settings), self.imported, self.revision, self.pooling, words
+
+    @property
+    def code(self) -> str:
+        return (registry.NETWORK if self.model else registry.DESCRIPTORS[self.name]).code
+
+    @property
+    def model(self) -> str:
+        """A network's name on the hub, or its folder. Empty for other descriptors."""
+        return str(self.settings.get("model", ""))
+
+    @property
+    def needs_codebook(self) -> bool:
+        return "words" in self.settings
+
+    def patches(self) -> Callable[[np.ndarray], np.ndarray]:
+        """The function of an image, before any codebook."""
+        settings = {key: value for key, value in self.settings.items() if key != "words"}
+        return partial(registry.load(self.code), **settings)
 
 
 class Describer:
-    """`spec` has the code and settings, and a fitted `codebook` or the network's `folder`."""
+    """Pictures in, a row for each out. A network is read from `folder`."""
 
-    def __init__(self, spec: dict[str, Any]) -> None:
-        self.spec = spec
-        self.network = None
-        if "model" in spec["settings"]:
-            self.network = load(spec["code"])(spec["folder"], spec["settings"]["size"])
+    def __init__(self, descriptor: Descriptor, folder: str | None = None) -> None:
+        self.descriptor, self.network = descriptor, None
+        if descriptor.model:
+            size = descriptor.settings["size"]
+            self.network = registry.load(descriptor.code)(folder, size, descriptor.pooling)
 
     def __call__(self, images: Iterable[np.ndarray]) -> np.ndarray:
         return np.array(list(self._rows(iter(images))), np.float32)
@@ -33,10 +71,10 @@ class Describer:
         if self.network:
             while batch := list(islice(images, NETWORK_BATCH)):
                 yield from self.network(batch)
-        elif "codebook" in self.spec:
+        elif (codebook := self.descriptor.codebook) is not None:
             from semetric.descriptors.codebook import bag_of_words
 
-            patches = map(patches_of(self.spec), images)
-            yield from (bag_of_words(found, self.spec["codebook"]) for found in patches)
+            patches = map(self.descriptor.patches(), images)
+            yield from (bag_of_words(found, codebook) for found in patches)
         else:
-            yield from map(patches_of(self.spec), images)
+            yield from map(self.descriptor.patches(), images)

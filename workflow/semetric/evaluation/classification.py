@@ -1,10 +1,32 @@
 """How right the answers are, and how bad the mistakes."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
+from semetric.classification.space import Notes
 from semetric.taxonomy.graph import Taxonomy
 
 TOP = 5
+
+
+@dataclass(frozen=True)
+class Predictions:
+    """A classifier's answers on a set of images. Classes are positions among its labels."""
+
+    ids: np.ndarray
+    links: np.ndarray
+    truth: np.ndarray
+    ranking: np.ndarray  # the five best answers
+    confidence: np.ndarray
+    costs: np.ndarray
+    backoff_curve: np.ndarray  # accuracy and specificity at each penalty
+    scores: dict[str, float]
+    notes: Notes
+
+    @property
+    def right(self) -> np.ndarray:
+        return self.ranking[:, 0] == self.truth
 
 
 def classification_scores(
@@ -37,15 +59,3 @@ def calibration_error(confidence: np.ndarray, right: np.ndarray, bins: int = 10)
     """Mean gap between confidence and accuracy, in percent, over equal-width bins."""
     which = np.minimum((confidence * bins).astype(int), bins - 1)
     return float(100 * np.abs(np.bincount(which, confidence - right)).sum() / len(right))
-
-
-def paired_interval(ids: np.ndarray, differences: np.ndarray) -> tuple[float, float, float]:
-    """The mean of paired per-image differences, with a 95% interval.
-
-    Seeds reuse images, so the rows of one image (or group) count as one cluster.
-    """
-    _, cluster = np.unique(ids, return_inverse=True)
-    mean = differences.mean()
-    sums = np.bincount(cluster, differences - mean)
-    error = np.sqrt(np.sum(sums**2) * len(sums) / max(len(sums) - 1, 1)) / len(differences)
-    return float(mean), float(mean - 1.96 * error), float(mean + 1.96 * error)

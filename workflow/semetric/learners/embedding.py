@@ -6,7 +6,6 @@ leave-one-out outputs, so they scatter around the codes as new images will.
 
 from dataclasses import dataclass, replace
 from functools import cache
-from typing import Any
 
 import numpy as np
 
@@ -24,13 +23,15 @@ WHITENINGS = (0.0, 0.5, 1.0)
 GAMMAS = (0.125, 0.25, 0.5, 1.0, 2.0, 4.0, 8.0)
 PENALTIES = (0.01, 0.03, 0.1, 0.3, 1.0, 3.0)
 
+Settings = dict[str, str | int | float]
+
 
 @dataclass
 class Embedding:
     projection: Projection
     reference: np.ndarray
     codes: np.ndarray
-    settings: dict[str, Any]
+    settings: Settings
 
 
 def fit_embedding(
@@ -41,12 +42,18 @@ def fit_embedding(
     rng: np.random.Generator,
     kernel: bool = True,
     landmarks: int = LANDMARKS,
+    kept: Settings | None = None,
 ) -> Embedding:
-    """Every setting is chosen by leave-one-out log loss on the training rows."""
+    """Every setting is chosen by leave-one-out log loss on the training rows, unless `kept`."""
     targets = np.eye(y.max() + 1, dtype=np.float32)[y]
     preparations = _preparations(X)
     rows = stratified_sample(y, TUNING_ROWS, rng)
-    whitening, gamma, penalty = _tune(preparations, X[rows], y[rows], groups[rows], kernel)
+    if kept and "penalty" in kept:
+        whitening, gamma, penalty = (
+            float(kept.get(n, 1)) for n in ("whitening", "gamma", "penalty")
+        )
+    else:
+        whitening, gamma, penalty = _tune(preparations, X[rows], y[rows], groups[rows], kernel)
 
     projection = preparations[whitening]
     prepared = projection(X)
@@ -64,7 +71,8 @@ def fit_embedding(
         weights, outputs = fit_ridge(prepared.__getitem__, ridge, targets, groups)
 
     share, codes = _codes(outputs, y, similarity)
-    settings = {"whitening": whitening, "penalty": penalty, "semantic_share": round(share, 3)}
+    settings: Settings = {"whitening": whitening, "penalty": penalty}
+    settings["semantic_share"] = round(share, 3)
     settings |= {"gamma": gamma} if kernel else {}
     return Embedding(replace(projection, readout=weights @ codes), outputs @ codes, codes, settings)
 

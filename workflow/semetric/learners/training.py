@@ -10,7 +10,7 @@ from scipy.optimize import OptimizeResult, minimize
 from semetric.blocks import own_threads, progress_log
 from semetric.learners.pca import fit_pca
 from semetric.neighbours import nearest
-from semetric.splits import deal, stratified_sample
+from semetric.splits import batches, stratified_sample
 
 Loss = Callable[[np.ndarray], tuple[float, np.ndarray]]
 MakeLoss = Callable[[np.ndarray, np.ndarray], Loss]
@@ -111,8 +111,8 @@ class Trainer:
         sampled: bool,
         should_stop: Callable[[np.ndarray], bool] | None = None,
     ) -> tuple[np.ndarray, list[float], str]:
-        hands = deal(y, -(-len(X) // SAMPLE_ROWS) if sampled else 1, self.rng)
-        losses = [self.make_loss(X[rows], y[rows]) for rows in hands]
+        parts = batches(y, -(-len(X) // SAMPLE_ROWS) if sampled else 1, self.rng)
+        losses = [self.make_loss(X[rows], y[rows]) for rows in parts]
         trace: list[float] = []
 
         def evaluate(flat: np.ndarray) -> np.ndarray:

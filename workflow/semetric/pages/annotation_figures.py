@@ -2,22 +2,21 @@
 
 from collections.abc import Mapping
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
 
-from semetric.annotation.scores import as_mask
+from semetric.evaluation.annotation import Annotations
 
 FREQUENCY_EDGES = np.array([1, 5, 10, 20, 50, 100, 300, 1000])
 
 
-def neighbourhood_sizes(methods: Mapping[str, dict[str, Any]]) -> Figure:
+def neighbourhood_sizes(methods: Mapping[str, Annotations]) -> Figure:
     figure = Figure((11, 3.4))
     titles = {"precision": "Precision (%)", "recall": "Recall (%)", "n_plus": "N+"}
     for axes, (score, title) in zip(figure.subplots(1, 3), titles.items(), strict=True):
         for name, stored in methods.items():
-            curve = stored["validation"]["curve"]
+            curve = stored.validation.curve
             axes.plot([p["size"] for p in curve], [p[score] for p in curve], ".-", label=name)
         axes.set(title=title, xscale="log", xlabel="K1 per label, or K in all")
         axes.xaxis.set_major_formatter("{x:g}")
@@ -26,17 +25,17 @@ def neighbourhood_sizes(methods: Mapping[str, dict[str, Any]]) -> Figure:
     return figure
 
 
-def recall_by_frequency(methods: Mapping[str, dict[str, Any]]) -> Figure:
+def recall_by_frequency(methods: Mapping[str, Annotations]) -> Figure:
     figure = Figure((11, 3.4))
     axes = figure.subplots()
     first = next(iter(methods.values()))
-    truth = first["truth"]
+    truth = first.truth
     tested = truth.any(axis=0)
-    bands = np.searchsorted(FREQUENCY_EDGES, first["frequencies"][tested], side="right")
+    bands = np.searchsorted(FREQUENCY_EDGES, first.frequencies[tested], side="right")
     used, sizes = np.unique(bands, return_counts=True)
     width = 0.85 / len(methods)
     for number, (name, stored) in enumerate(methods.items()):
-        hits = as_mask(stored["tags"]["independent"], truth.shape[1]) & truth
+        hits = stored.given("independent") & truth
         recall = 100 * hits.sum(axis=0)[tested] / truth.sum(axis=0)[tested]
         places = np.arange(len(used)) + (number - (len(methods) - 1) / 2) * width
         axes.bar(places, [recall[bands == band].mean() for band in used], width, label=name)

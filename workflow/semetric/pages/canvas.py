@@ -1,7 +1,7 @@
 """The look of every figure, and how one is saved."""
 
+import io
 import warnings
-from pathlib import Path
 
 import matplotlib
 from matplotlib.figure import Figure
@@ -23,10 +23,14 @@ OTHER = "#999999"
 LONGEST_LABEL = 26
 
 
-def save(figure: Figure, path: Path) -> None:
+def as_svg(figure: Figure) -> str:
+    text = io.StringIO()
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
-        figure.savefig(path, dpi=130, metadata={"Date": None, "Creator": None, "Type": None})
+        figure.savefig(
+            text, format="svg", dpi=130, metadata=dict.fromkeys(["Date", "Creator", "Type"])
+        )
+    return text.getvalue()
 
 
 def short(label: str) -> str:

@@ -1,12 +1,12 @@
 """Figures of a classification dataset."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
+from semetric.classification.space import Notes
 from semetric.pages.canvas import COLOURS, OTHER, short
 from semetric.taxonomy.graph import Taxonomy
 
@@ -14,10 +14,11 @@ MOST_NAMED_CLASSES = 100
 MOST_BARS = 20
 
 
-class Classes:
+class Families:
     """The classes in taxonomy order, and in a few broad families to colour by."""
 
     def __init__(self, labels: Sequence[str], taxonomy: Taxonomy) -> None:
+        self.labels, self.lcs = list(labels), taxonomy.similarity("lcs")
         self.names = [short(label) for label in labels]
         lineages = taxonomy.lineages()
         self.order = sorted(range(len(labels)), key=lambda own: lineages[own])
@@ -58,7 +59,7 @@ def _branches(family: list[int], lineages: list[list[int]]) -> list[list[int]]:
 
 
 def matrix(
-    values: np.ndarray, classes: Classes, title: str, axes_titles: Sequence[str] = ()
+    values: np.ndarray, classes: Families, title: str, axes_titles: Sequence[str] = ()
 ) -> Figure:
     count = len(values)
     side = float(np.clip(2.5 + 0.15 * count, 4.5, 12))
@@ -75,7 +76,7 @@ def matrix(
 
 
 def concept_chart(
-    own: int, shares: Mapping[str, np.ndarray], lcs: np.ndarray, classes: Classes
+    own: int, shares: Mapping[str, np.ndarray], lcs: np.ndarray, classes: Families
 ) -> Figure:
     """The paper's Figure 3: what one class is taken for, beside how related those classes are."""
     columns = min(len(shares), 3)
@@ -98,7 +99,7 @@ def concept_chart(
     return figure
 
 
-def spaces(views: Mapping[str, np.ndarray], truth: np.ndarray, classes: Classes) -> Figure:
+def spaces(views: Mapping[str, np.ndarray], truth: np.ndarray, classes: Families) -> Figure:
     figure = Figure((10.5, 4.6))
     for axes, (title, points) in zip(figure.subplots(1, len(views)), views.items(), strict=True):
         axes.scatter(*points.T, c=[classes.colours[own] for own in truth], s=9, linewidths=0)
@@ -107,13 +108,13 @@ def spaces(views: Mapping[str, np.ndarray], truth: np.ndarray, classes: Classes)
     return figure
 
 
-def convergence(notes: Mapping[str, dict[str, Any]]) -> Figure:
+def convergence(notes: Mapping[str, Notes]) -> Figure:
     figure = Figure((10.5, 3.4))
     left, right = figure.subplots(1, 2)
     for name, note in notes.items():
-        trace = np.array(note["objective_trace"])
-        left.plot(trace / max(trace[0], 1e-12), ".-", label=f"{name}: {note['stop_reason']}")
-        right.plot(100 * np.array(note["held_out_trace"]), ".-")
+        trace = np.array(note.objective_trace)
+        left.plot(trace / max(trace[0], 1e-12), ".-", label=f"{name}: {note.stop_reason}")
+        right.plot(100 * np.array(note.held_out_trace), ".-")
     left.set(xlabel="step", ylabel="loss, relative to the start", title="On all training images")
     right.set(xlabel="step", ylabel="kNN accuracy (%)", title="On held-out training images")
     for axes in (left, right):

@@ -2,18 +2,31 @@
 
 import base64
 import io
+from dataclasses import dataclass
 from pathlib import Path
 
 from PIL import Image
 
+from semetric.dataset.columns import Columns
 from semetric.dataset.images import read_image
 from semetric.errors import InputError
 
 THUMBNAIL_SIDE = 128
 
 
-def figures_in(folder: str) -> dict[str, str]:
-    files = sorted(Path(folder).glob("*.svg"))
+@dataclass(frozen=True)
+class Picture:
+    id: str
+    path: str
+    label: str = ""
+
+    @classmethod
+    def of(cls, items: Columns, row: int) -> "Picture":
+        return cls(items.ids[row], items.paths[row], items.labels[row])
+
+
+def figures_in(folder: Path) -> dict[str, str]:
+    files = sorted(folder.glob("*.svg"))
     return {file.stem: _address("image/svg+xml", file.read_bytes()) for file in files}
 
 

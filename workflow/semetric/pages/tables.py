@@ -2,17 +2,14 @@
 
 import csv
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
 
 import numpy as np
+import pandas as pd
 
 from semetric.bundle import ROOT
 from semetric.dataset.spreadsheets import to_csv
-from semetric.storage.whole import write_text
-
-Item = TypeVar("Item")
 
 LATEX = {letter: f"\\{letter}" for letter in "&%$#_{}"} | {
     "\\": r"\textbackslash{}",
@@ -72,28 +69,23 @@ class Table:
         ]
 
 
-def write_tables(
-    outputs: Sequence[str], records: list[dict[str, Any]], tables: list[Table]
-) -> None:
+def in_all_forms(records: pd.DataFrame, tables: list[Table]) -> list[str]:
     """The tidy records as CSV, and the tables as Markdown and LaTeX."""
-    rows = ([round(v, 6) if isinstance(v, float) else v for v in r.values()] for r in records)
-    write_text(outputs[0], to_csv([list(records[0]), *rows] if records else []))
-    write_text(outputs[1], "\n".join(table.markdown() for table in tables))
-    write_text(outputs[2], "\n".join(table.latex() for table in tables))
+    return [
+        frame_csv(records) if len(records) else "",
+        "\n".join(table.markdown() for table in tables),
+        "\n".join(table.latex() for table in tables),
+    ]
 
 
-def spread(values: Sequence[float], digits: int = 1) -> str:
-    """Mean ± standard deviation over seeds."""
-    if len(values) < 2:
-        return f"{values[0]:.{digits}f}" if len(values) else ""
-    return f"{np.mean(values):.{digits}f} ± {np.std(values, ddof=1):.{digits}f}"
+def frame_csv(frame: pd.DataFrame, digits: int = 6) -> str:
+    cells = frame.round(digits).astype(object).where(frame.notna(), "")
+    return to_csv([list(frame.columns), *cells.itertuples(index=False)])
 
 
-def grouped(items: Iterable[Item], key: Callable[[Item], Any]) -> dict[Any, list[Item]]:
-    groups: dict[Any, list[Item]] = {}
-    for item in items:
-        groups.setdefault(key(item), []).append(item)
-    return groups
+def spread(score: pd.Series, digits: int = 1) -> str:
+    mean, deviation = score["mean"], score["std"]
+    return f"{mean:.{digits}f}" + ("" if np.isnan(deviation) else f" ± {deviation:.{digits}f}")
 
 
 def published(task: str, benchmark: str | None) -> list[dict[str, str]]:

@@ -1,184 +1,105 @@
-"""Reading a config, filling in its defaults, and naming everything that is wrong with it."""
+"""A checked config. schemas/config.schema.yaml describes each key, and has the defaults."""
 
-import copy
-import difflib
-import os
-from collections.abc import Iterable, Iterator
-from functools import cache
-from typing import Any
+from dataclasses import dataclass, field, fields
+from typing import TypeVar
 
-import jsonschema
-import yaml
+from semetric.annotation.settings import Lsdm, TaggerRecipe
+from semetric.classification.recipe import Recipe, Training
+from semetric.descriptors.describer import Descriptor
+from semetric.grid import AnnotationGrid, Grid
+from semetric.registry import Settings
 
-from semetric import registry
-from semetric.bundle import ROOT
-from semetric.dataset.archives import is_address
-from semetric.dataset.spreadsheets import read_text
-from semetric.errors import InputError, listed
-
-Config = dict[str, Any]
-
-TASKS = ("classification", "annotation")
-SOURCES = ("images", "manifest", "lear")
+Part = TypeVar("Part")
 
 
-@cache
-def schema() -> Config:
-    return yaml.safe_load(read_text(ROOT / "workflow" / "schemas" / "config.schema.yaml"))
+@dataclass(frozen=True)
+class Archive:
+    source: str
+    checksum: str
+    inner: str | None = None
 
 
-class _Loader(yaml.SafeLoader):
-    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict:
-        keys = [key.value for key, _ in node.value]
-        for position, (key, _) in enumerate(node.value):
-            if key.value in keys[:position]:
-                problem = f"the key {key.value!r} stands twice"
-                raise yaml.MarkedYAMLError(problem=problem, problem_mark=key.start_mark)
-        return super().construct_mapping(node, deep)
+@dataclass(frozen=True)
+class Dataset:
+    test_fraction: float
+    skip_unreadable: bool
+    images: str | None = None
+    manifest: str | None = None
+    lear: str | None = None
+    archive: Archive | None = None
+    classes: list[str] | None = None
+    concepts: str | None = None
+    within: str | None = None
+    ic: str | None = None
+    taxonomy: str | None = None
+    embeddings: dict[str, str] = field(default_factory=dict)
+    published: str | None = None
+    note: str = ""
 
 
-def read_config(path: str | os.PathLike) -> Config:
-    try:
-        config = yaml.load(read_text(os.fspath(path)), _Loader)
-    except yaml.YAMLError as error:
-        mark = getattr(error, "problem_mark", None)
-        where = f"{path}, line {mark.line + 1}" if mark else path
-        raise InputError(f"{where}: not valid YAML: {getattr(error, 'problem', error)}") from None
-    if not isinstance(config, dict):
-        raise InputError(f"{path}: expected keys such as datasets and classification")
-    return config
+@dataclass(frozen=True)
+class Classification(Grid):
+    pca: int
+    decision: str
+    focus: list[str]
+    training: Training
+
+    @property
+    def grid(self) -> Grid:
+        return _part(self, Grid)
+
+    @property
+    def recipe(self) -> Recipe:
+        """What all runs share."""
+        return Recipe(
+            decision=self.decision, pca=self.pca, training=self.training, backoff=self.backoff
+        )
 
 
-def bundled_config() -> Config:
-    """The bundled experiment, with paths that work from any folder."""
-    config = read_config(ROOT / "config.yaml")
-    in_checkout = os.path.samefile(ROOT, ".")
-    for dataset in config["datasets"].values():
-        for key in dataset.keys() & {*SOURCES, "concepts"}:
-            dataset[key] = dataset[key] if in_checkout else str(ROOT / dataset[key])
-    return config
+@dataclass(frozen=True)
+class Annotation(AnnotationGrid):
+    root: bool
+    k1: int
+    ratio: int
+    subsample: float
+    label_shards: int
+    lsdm: Lsdm
+
+    @property
+    def grid(self) -> AnnotationGrid:
+        return _part(self, AnnotationGrid)
+
+    @property
+    def recipe(self) -> TaggerRecipe:
+        return _part(self, TaggerRecipe)
 
 
-def complete(given: Config) -> Config:
-    """The config with every default, or an error that lists its problems."""
-    config = _with_defaults(copy.deepcopy(dict(given)), schema())
-    errors = jsonschema.Draft202012Validator(schema()).iter_errors(config)
-    problems = [line for error in errors for line in _explain(error)]
-    if not problems:
-        for task in tasks(config):
-            config[task].setdefault("datasets", list(config["datasets"]))
-        for dataset in config["datasets"].values():
-            for holder, key, _ in _paths(dataset):
-                holder[key] = os.path.expanduser(holder[key])
-        config["output"] = os.path.normpath(os.path.expanduser(config["output"]))
-        problems = [*_name_problems(config), *_dataset_problems(config)]
-    if problems:
-        raise InputError(listed("the config has problems:", problems, 20))
-    return config
+@dataclass(frozen=True)
+class Config:
+    output: str
+    shard_size: int
+    descriptors: dict[str, Settings]
+    datasets: dict[str, Dataset]
+    classification: Classification | None = None
+    annotation: Annotation | None = None
+
+    def sections(self, dataset: str) -> dict[str, Classification | Annotation]:
+        """Those that use the dataset, by task."""
+        every = {"classification": self.classification, "annotation": self.annotation}
+        return {task: s for task, s in every.items() if s and dataset in s.datasets}
+
+    @property
+    def used_datasets(self) -> list[str]:
+        return list(filter(self.sections, self.datasets))
+
+    def features(self, dataset: str) -> list[str]:
+        sections = self.sections(dataset).values()
+        return list(dict.fromkeys(name for section in sections for name in section.features))
+
+    def descriptor(self, feature: str) -> Descriptor:
+        return Descriptor.named(feature, self.descriptors.get(feature))
 
 
-def tasks(config: Config) -> list[str]:
-    return [task for task in TASKS if task in config]
-
-
-def features_of(config: Config, dataset: str) -> list[str]:
-    sections = (config[task] for task in tasks(config) if dataset in config[task]["datasets"])
-    return list(dict.fromkeys(feature for section in sections for feature in section["features"]))
-
-
-def descriptor(config: Config, feature: str) -> Config:
-    """A computed feature's code, base distance and settings."""
-    entry = registry.DESCRIPTORS.get(feature, registry.NETWORK)
-    settings = entry.settings | config["descriptors"].get(feature, {})
-    return {"name": feature, "code": entry.code, "distance": entry.distance, "settings": settings}
-
-
-def _with_defaults(value: Any, rule: Config) -> Any:
-    """Also reads `k: 20` as `[20]`, `20.0` as `20`, and an empty section as one of defaults."""
-    if rule.get("type") == "array":
-        items = value if isinstance(value, list) else [] if value is None else [value]
-        return [_with_defaults(item, rule["items"]) for item in items]
-    if rule.get("type") == "integer" and isinstance(value, float) and value.is_integer():
-        return int(value)
-    if rule.get("type") != "object" or not isinstance(value, dict | None):
-        return value
-    properties = rule.get("properties", {})
-    defaults = {key: item["default"] for key, item in properties.items() if "default" in item}
-    return {
-        key: _with_defaults(item, properties.get(key) or rule["additionalProperties"] or {})
-        for key, item in (defaults | (value or {})).items()
-    }
-
-
-def _explain(error: Any) -> Iterator[str]:
-    path = [part for part in error.absolute_path if not isinstance(part, int)]
-    where = ".".join(path) or "top level"
-    if error.validator == "additionalProperties":
-        known = error.schema["properties"]
-        yield from (_unknown(where, "key", str(k), known) for k in error.instance if k not in known)
-    elif "propertyNames" in error.schema_path:
-        yield f"{where}: the name {error.instance!r} must be text of letters, digits, . _ and -"
-    elif error.validator_value == "string" and not isinstance(error.instance, dict | list | None):
-        yield f"{where}: YAML read this as {error.instance!r}, not as text. Put it in quotes"
-    else:
-        yield f"{where}: {error.message[:200]}"
-
-
-def _unknown(where: str, what: str, name: str, choices: Iterable[str]) -> str:
-    close = difflib.get_close_matches(name.lower(), list(choices), 1)
-    guess = f" Did you mean {close[0]!r}?" if close else ""
-    return f"{where}: unknown {what} {name!r}.{guess} Choose from: {', '.join(choices)}"
-
-
-def _name_problems(config: Config) -> Iterator[str]:
-    if not tasks(config):
-        yield "add a classification or an annotation section"
-    for name, settings in config["descriptors"].items():
-        known = registry.DESCRIPTORS.get(name, registry.NETWORK).settings
-        if name not in registry.DESCRIPTORS and "model" not in settings:
-            yield f"descriptors.{name}: no built-in descriptor has this name, so it needs a model"
-        for key in settings.keys() - known.keys():
-            yield _unknown(f"descriptors.{name}", "setting", key, known or ["(it has none)"])
-    for task in tasks(config):
-        section = config[task]
-        methods = registry.METHODS if task == "classification" else registry.ANNOTATORS
-        choices = {"datasets": config["datasets"], "methods": methods}
-        choices |= dict.fromkeys(["measures", "controls"], registry.MEASURES)
-        for key, known in choices.items():
-            for name in (name for name in section.get(key, []) if name not in known):
-                yield _unknown(f"{task}.{key}", "name", name, known)
-        for name in (name for name in section["datasets"] if name in config["datasets"]):
-            imported = config["datasets"][name].get("embeddings", {})
-            known = registry.DESCRIPTORS | config["descriptors"] | imported
-            for feature in (f for f in section["features"] if f not in known):
-                yield _unknown(f"{task}.features (for {name})", "name", feature, known)
-
-
-def _dataset_problems(config: Config) -> Iterator[str]:
-    if os.path.isfile(config["output"]):
-        yield f"output: {config['output']!r} is a file, not a folder"
-    for name, dataset in config["datasets"].items():
-        if len(dataset.keys() & SOURCES) != 1:
-            yield f"datasets.{name}: give exactly one of {', '.join(SOURCES)}"
-        if "taxonomy" in dataset and (
-            unused := sorted(dataset.keys() & {"concepts", "within", "ic"})
-        ):
-            yield f"datasets.{name}: taxonomy replaces WordNet, so remove {', '.join(unused)}"
-        if not features_of(config, name):
-            continue
-        for holder, key, is_folder in _paths(dataset):
-            if not (os.path.isdir if is_folder else os.path.isfile)(holder[key]):
-                what = "folder" if is_folder else "file"
-                yield f"datasets.{name}.{key}: no {what} {holder[key]!r}"
-
-
-def _paths(dataset: Config) -> Iterator[tuple[Config, str, bool]]:
-    """Where the dataset names something on disk: the mapping, its key, and if it is a folder."""
-    if "archive" not in dataset:
-        yield from ((dataset, key, key != "manifest") for key in SOURCES if key in dataset)
-    elif not is_address(dataset["archive"]["source"]):
-        yield dataset["archive"], "source", False
-    for key in ("concepts", "ic", "taxonomy"):
-        if dataset.get(key, "flat") != "flat":
-            yield dataset, key, False
-    yield from ((dataset["embeddings"], key, False) for key in dataset.get("embeddings", {}))
+def _part(section: object, kind: type[Part]) -> Part:
+    names = (entry.name for entry in fields(kind))  # type: ignore[arg-type]
+    return kind(**{name: getattr(section, name) for name in names if hasattr(section, name)})

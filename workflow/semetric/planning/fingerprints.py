@@ -3,15 +3,17 @@
 import ast
 import hashlib
 import os
+import re
 from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 
 from semetric.bundle import PACKAGE
+from semetric.registry import MEASURES
 
 # The entries that a job uses reach it by name, so another entry's line must not rerun it.
-# The job module only starts stages, and decides nothing of what they write.
-UNTRACKED = {"registry", "stages.job"}
+UNTRACKED = {"registry"}
+NAMED_CODE = re.compile(r"([a-z_.]+):\w+")
 DOCUMENTED = (ast.Module, ast.ClassDef, ast.FunctionDef)
 
 
@@ -41,7 +43,7 @@ def of_stamps(paths: Iterable[str | Path]) -> str:
 
 @cache
 def of_code(*entries: str) -> str:
-    """Of these modules ("a.b" or "a.b:name") and all of the package that they import."""
+    """Of these modules ("a.b" or "a.b:name") and all of the package that they import or load."""
     seen: set[str] = set()
     pending = [entry.partition(":")[0] for entry in entries]
     while pending:
@@ -54,16 +56,27 @@ def of_code(*entries: str) -> str:
 @cache
 def _parse(module: str) -> tuple[str, list[str]]:
     """The module's code without comments, docstrings or layout, and the modules it imports."""
-    tree = ast.parse(_file(module).read_bytes())
-    imported = []
+    tree, imported, tables = ast.parse(_file(module).read_bytes()), [], ""
     for node in ast.walk(tree):
         if isinstance(node, ast.ImportFrom) and (node.module or "").startswith("semetric"):
             base = (node.module or "").split(".")[1:]
             names = [".".join(base), *(".".join([*base, alias.name]) for alias in node.names)]
-            imported += [name for name in names if name and _file(name).is_file()]
+            imported += names
+        elif isinstance(node, ast.Import):
+            imported += [
+                alias.name.removeprefix("semetric.")
+                for alias in node.names
+                if "semetric." in alias.name
+            ]
+        elif isinstance(node, ast.Constant) and (code := NAMED_CODE.fullmatch(str(node.value))):
+            imported.append(code[1])
+        elif "MEASURES" in (getattr(node, "id", ""), getattr(node, "attr", "")):
+            # Any code with a taxonomy may ask it for any measure.
+            imported += [code.partition(":")[0] for code in MEASURES.values()]
+            tables = repr(MEASURES)
         elif isinstance(node, DOCUMENTED) and ast.get_docstring(node):
             node.body = node.body[1:]
-    return ast.unparse(tree), imported
+    return ast.unparse(tree) + tables, [name for name in imported if _file(name).is_file()]
 
 
 def _file(module: str) -> Path:

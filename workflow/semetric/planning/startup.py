@@ -3,26 +3,21 @@
 import logging
 import os
 import sys
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from semetric.bundle import PACKAGE
 from semetric.errors import ERROR_MARK, InputError
-from semetric.planning.config import Config, bundled_config, complete, read_config
+from semetric.planning.checking import complete
 from semetric.planning.plan import Plan
+from semetric.planning.staleness import rerun_stale_results
+from semetric.planning.yaml_files import Typed, bundled_config, merged, read_config
 from semetric.storage.networks import require_deep
 
-# Paths come from the environment, so that moving the installation reruns nothing.
-COMMAND = (
-    '"$SEMETRIC_PYTHON" -P "$SEMETRIC_LAUNCH" {params.job:q} --threads {threads} '
-    "--log {log:q} --output {output:q} --input {input:q}"
-)
-MEGABYTES_PER_THREAD = 40
-MOST_THREADS = 8
+_opened: list[tuple[Plan, str, Any]] = []
 
 
-def open_plan(given: Config, workflow: Any, checkpoints: Any) -> Plan:
+def open_plan(given: Typed, workflow: Any, checkpoints: Any) -> Plan:
     """The plan of the user's config or, with no config file, of the bundled experiment."""
     in_conda = any(m.name == "CONDA" for m in workflow.deployment_settings.deployment_method)
     os.environ["SEMETRIC_PYTHON"] = "python" if in_conda else sys.executable
@@ -33,18 +28,34 @@ def open_plan(given: Config, workflow: Any, checkpoints: Any) -> Plan:
         for path in workflow.overwrite_configfiles:
             read_config(path)  # Snakemake's own reading lets a repeated key pass
         if "datasets" not in given and not workflow.overwrite_configfiles:
-            given = _merged(bundled_config(), given)
+            given = merged(bundled_config(), given)
         plan = Plan(complete(given))
         if workflow.is_main_process:
-            for feature in [] if in_conda else plan.networks():
+            for feature in [] if in_conda else plan.descriptors.networks():
                 require_deep(feature)
-            for dataset in plan.datasets:
-                if "archive" not in plan.config["datasets"][dataset]:
-                    plan.items(dataset)
+            plan.images.require_usable()
+            plan.images.require_focus()
+            rerun_stale_results()
     except (InputError, OSError) as error:
         stop(error)
-    plan.checkpoints = checkpoints
+    plan.images.checkpoints = checkpoints
+    _opened.append((plan, os.getcwd(), workflow))
     return plan
+
+
+def finished_results() -> list[str]:
+    """The report and the models that the run in this process made, or found up to date."""
+    found = []
+    for plan, folder, workflow in _opened:
+        if workflow.execution_settings and workflow.dag is not None and not workflow.dryrun:
+            wanted = {str(path) for job in workflow.dag.jobs for path in job.output}
+            paths = (os.path.join(folder, path) for path in plan.targets() if path in wanted)
+            found += [_shortest(path) for path in paths if os.path.exists(path)]
+    return found
+
+
+def _shortest(path: str) -> str:
+    return min(path, os.path.relpath(path), key=len)
 
 
 def _is_news(record: logging.LogRecord) -> bool:
@@ -66,25 +77,3 @@ def repeat_errors(output: str, since: float) -> None:
     texts = (log.read_text(errors="replace").partition(ERROR_MARK)[2].strip() for log in logs)
     for message in list(dict.fromkeys(filter(None, texts)))[:3]:
         print(f"\n{ERROR_MARK}{message}", file=sys.stderr)
-
-
-def memory(base: int, per_input: float = 0) -> Callable[..., int]:
-    """Megabytes from the inputs' size, growing on each retry. Minutes follow the same rule."""
-    return lambda wildcards, input, attempt: int(attempt * (base + per_input * input.size_mb))
-
-
-minutes = memory
-
-
-def threads_by_size(wildcards: Any, input: Any) -> int:
-    """Small jobs do better side by side on a thread each."""
-    megabytes = sum(os.path.getsize(path) for path in input if os.path.exists(path)) / 2**20
-    return min(1 + int(megabytes / MEGABYTES_PER_THREAD), MOST_THREADS)
-
-
-def _merged(base: Config, changes: Config) -> Config:
-    def merge(key: str, value: Any) -> Any:
-        both = isinstance(value, dict) and isinstance(base.get(key), dict)
-        return _merged(base[key], value) if both else value
-
-    return base | {key: merge(key, value) for key, value in changes.items()}

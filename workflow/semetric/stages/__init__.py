@@ -1,1 +1,2 @@
-"""The workflow's jobs: each reads artifacts, calls the library and writes one artifact."""
+"""A stage is a function `run`. Its positional arguments are its rule's inputs, by name, and its
+keyword-only ones are the job's parameters. The subfolders mirror the rule files."""

@@ -1,8 +1,9 @@
-"""HDF5 artifacts: nested dictionaries of arrays, written whole or not at all."""
+"""HDF5 files: a header, and nested dictionaries of arrays. They are written whole or not at all."""
 
 import json
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -13,15 +14,22 @@ from semetric import __version__
 from semetric.errors import InputError
 from semetric.storage.whole import replacing
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+
+Content = dict[str, Any]  # a file's entries, before `records` or a model's format gives them types
 
 
-def write_artifact(
-    path: str | Path,
-    kind: str,
-    content: Mapping[str, Any],
-    parameters: Mapping[str, Any],
-    compress: bool = False,
+@dataclass(frozen=True)
+class Header:
+    kind: str
+    parameters: str = "{}"  # JSON, of the job that made the file
+    origin: str = ""  # a digest of those, and of the origins of the job's inputs
+    format_version: int = FORMAT_VERSION
+    semetric_version: str = __version__
+
+
+def write_content(
+    path: str | Path, header: Header, content: Content, compress: bool = False
 ) -> None:
     """Arrays become datasets, mappings groups, and anything else a JSON attribute."""
     # Through a Python file, a full disk is an OSError. HDF5's own driver can crash on one.
@@ -30,27 +38,22 @@ def write_artifact(
         open(temporary, "w+b") as stream,
         h5py.File(stream, "w", libver=("v110", "v110")) as file,
     ):
-        file.attrs.update(
-            kind=kind,
-            format_version=FORMAT_VERSION,
-            semetric_version=__version__,
-            parameters=json.dumps(parameters),
-        )
+        file.attrs.update(vars(header))
         _store(file.create_group("content", track_order=True), content, compress)
 
 
-def read_artifact(path: str | Path, kind: str, *only: str) -> dict[str, Any]:
-    """The artifact's content, or only the named entries of it."""
+def read_content(path: str | Path, kind: str) -> Content:
     with _opened(path) as file:
         if file.attrs["kind"] != kind:
             raise InputError(f"{path}: holds a semetric {file.attrs['kind']}, not a {kind}")
-        return _fetch(file["content"], only)
+        return _fetch(file["content"])
 
 
-def read_header(path: str | Path) -> tuple[str, dict[str, Any]]:
-    """The artifact's kind and parameters."""
+def read_header(path: str | Path) -> Header:
     with _opened(path) as file:
-        return file.attrs["kind"], json.loads(file.attrs["parameters"])
+        found = file.attrs
+        versions = int(found["format_version"]), found["semetric_version"]
+        return Header(found["kind"], found["parameters"], found.get("origin", ""), *versions)
 
 
 def texts(values: Any) -> np.ndarray:
@@ -62,25 +65,28 @@ def texts(values: Any) -> np.ndarray:
 def _opened(path: str | Path) -> Iterator[h5py.File]:
     if not Path(path).is_file():
         raise InputError(f"{path}: no such file")
-    if not h5py.is_hdf5(path):
-        raise InputError(f"{path}: not a semetric file (it is not HDF5)")
-    try:
-        with h5py.File(path, "r", locking=False) as file:
-            if "semetric_version" not in file.attrs:
-                raise InputError(f"{path}: an HDF5 file, but not one of semetric's")
-            if file.attrs["format_version"] > FORMAT_VERSION:
-                raise InputError(
-                    f"{path}: written in the newer format {file.attrs['format_version']} by "
-                    f"semetric {file.attrs['semetric_version']}; upgrade semetric to read it"
-                )
-            yield file
-    except (OSError, KeyError, RuntimeError) as error:
-        raise InputError(f"{path}: cut short or damaged ({error})") from None
+    # A Python file takes no lock, which would fail on NFS and clash with other readers' locks.
+    with open(path, "rb") as stream:
+        if stream.read(8) != b"\x89HDF\r\n\x1a\n":
+            raise InputError(f"{path}: not a semetric file (it is not HDF5)")
+        try:
+            with h5py.File(stream, "r") as file:
+                if "semetric_version" not in file.attrs:
+                    raise InputError(f"{path}: an HDF5 file, but not one of semetric's")
+                if file.attrs["format_version"] > FORMAT_VERSION:
+                    raise InputError(
+                        f"{path}: written in the newer format {file.attrs['format_version']} by "
+                        f"semetric {file.attrs['semetric_version']}; upgrade semetric to read it"
+                    )
+                yield file
+        except (OSError, KeyError, RuntimeError) as error:
+            raise InputError(f"{path}: cut short or damaged ({error})") from None
 
 
 def _store(group: h5py.Group, content: Mapping[str, Any], compress: bool) -> None:
     for name, value in content.items():
-        if isinstance(value, Mapping):
+        # Users' labels can be keys too, and HDF5 does not take every text as a name.
+        if isinstance(value, Mapping) and all(key.replace("_", "").isalnum() for key in value):
             _store(group.create_group(name, track_order=True), value, compress)
         elif not isinstance(value, np.ndarray):
             group.attrs[name] = json.dumps(value, default=lambda number: number.item())
@@ -92,12 +98,9 @@ def _store(group: h5py.Group, content: Mapping[str, Any], compress: bool) -> Non
             group.create_dataset(name, data=value)
 
 
-def _fetch(group: h5py.Group, only: tuple[str, ...] = ()) -> dict[str, Any]:
-    content = {
-        name: json.loads(group.attrs[name]) for name in group.attrs if name in only or not only
-    }
-    for name in (name for name in group if name in only or not only):
-        item = group[name]
+def _fetch(group: h5py.Group) -> Content:
+    content = {name: json.loads(value) for name, value in group.attrs.items()}
+    for name, item in group.items():
         if isinstance(item, h5py.Group):
             content[name] = _fetch(item)
         else:

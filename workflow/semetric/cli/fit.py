@@ -1,0 +1,40 @@
+"""`semetric fit`: from labelled images to a model, with no config."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from semetric.cli import options
+
+
+@click.command("fit")
+@click.argument("data")
+@click.option("--output", "-o", required=True, metavar="MODEL", help="The model to write.")
+@click.option("--features", metavar="A+B", help="Default: the best that this install has.")
+@options.taxonomy
+@options.within
+@click.option("--concepts", metavar="FILE", help="CSV that gives labels their WordNet concepts.")
+@options.embeddings
+@click.option("--size", type=int, metavar="PIXELS", help="Side of a pretrained network's input.")
+@click.option(
+    "--network", multiple=True, metavar="[NAME=]MODEL", help="A folder, or a name on the hub."
+)
+@options.skip_unreadable
+@click.option("--seed", type=click.IntRange(0), default=0, help="Draws the validation images.")
+def command(
+    data: str, output: str, embeddings: tuple[str, ...], network: tuple[str, ...], **settings: Any
+) -> None:
+    """Learn from every image in DATA, a folder of class folders or a manifest."""
+    from semetric.model.facts import expectations
+    from semetric.model.fitting import fit
+
+    options.require_writable(output)
+    options.show_bars()
+    features = (settings["features"] or "").split("+") if settings["features"] else []
+    unnamed = features or [Path(value).stem for value in embeddings]
+    vectors = options.by_name("--embeddings", embeddings, unnamed)
+    networks = options.by_name("--network", network, features or ["dinov2"])
+    model = fit(data, embeddings=vectors, networks=networks, **settings)
+    model.save(output)
+    click.echo("\n".join([f"Wrote {output}.", *expectations(model.classifier, model.tagger)]))

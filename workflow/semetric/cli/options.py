@@ -1,0 +1,78 @@
+"""Options that several commands share, and what they are turned into."""
+
+import os
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import click
+
+from semetric.errors import InputError
+
+if TYPE_CHECKING:
+    from semetric.model.model import Model
+
+embeddings = click.option(
+    "--embeddings", multiple=True, metavar="[NAME=]FILE", help="Imported vectors."
+)
+network = click.option(
+    "--network",
+    multiple=True,
+    metavar="[NAME=]FOLDER",
+    help="A local copy of a pretrained network.",
+)
+form = click.option(
+    "--format", "form", type=click.Choice(["csv", "json"]), default="csv", show_default=True
+)
+skip_unreadable = click.option(
+    "--skip-unreadable", is_flag=True, help="Leave out images that cannot be read."
+)
+taxonomy = click.option(
+    "--taxonomy", metavar="FILE|flat", help="Your own taxonomy, in place of WordNet."
+)
+within = click.option(
+    "--within", metavar="CONCEPT", help="Look names up under this WordNet concept."
+)
+
+
+def by_name(option: str, values: Sequence[str], candidates: Sequence[str]) -> dict[str, str]:
+    """From NAME=PATH. The name may be left out where there is one candidate for it."""
+    found = {}
+    for value in values:
+        name, _, path = value.partition("=")
+        if not path or os.path.exists(value):
+            if len(candidates) != 1:
+                names = ", ".join(candidates) or "none"
+                raise InputError(f"write {option} NAME={value}. Names in use: {names}")
+            name, path = candidates[0], value
+        if name in found:
+            raise InputError(f"{option} is given twice for {name}")
+        found[name] = path
+    return found
+
+
+def opened(
+    path: str, networks: Sequence[str], files: Sequence[str]
+) -> tuple["Model", dict[str, str]]:
+    """The model, and the files of its imported vectors by feature."""
+    from semetric.model.model import by_feature, load_model
+
+    model = load_model(path)
+    pretrained = list(dict.fromkeys(d.name for d in model.descriptors if d.model))
+    model.describers.networks = by_feature(by_name("--network", networks, pretrained), pretrained)
+    return model, by_name("--embeddings", files, model.imported_features)
+
+
+def show_bars(always: bool = True) -> None:
+    """Progress goes to standard error: always, or where that is a terminal."""
+    from semetric.blocks import bars_shown
+
+    bars_shown.set(always or os.isatty(2))
+
+
+def require_writable(path: str) -> None:
+    """Before the work, rather than after it."""
+    from semetric.model.model import require_replaceable
+    from semetric.storage.whole import try_writing
+
+    require_replaceable(path)
+    try_writing(path)

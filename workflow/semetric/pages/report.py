@@ -1,0 +1,25 @@
+"""The report: one page, with a section for each dataset and task."""
+
+from dataclasses import dataclass
+
+from semetric.pages.annotation_page import AnnotationPage
+from semetric.pages.classification_page import ClassificationPage
+from semetric.pages.rendering import render
+
+
+@dataclass(frozen=True)
+class Section:
+    task: str
+    dataset: str
+    note: str
+    seeds: int
+    training: int
+    test: int
+    skipped: list[str]
+    notices: list[str]
+    figures: dict[str, str]
+    page: ClassificationPage | AnnotationPage
+
+
+def report_html(sections: list[Section]) -> str:
+    return render("report.html", sections=sections)

@@ -1,0 +1,156 @@
+"""Filling in a config's defaults, and naming everything that is wrong with it."""
+
+import copy
+import difflib
+import os
+from collections.abc import Iterable, Iterator
+from functools import cache
+from typing import Any
+
+import jsonschema
+import yaml
+
+from semetric import registry
+from semetric.bundle import ROOT
+from semetric.dataset.archives import is_address
+from semetric.dataset.spreadsheets import read_text
+from semetric.errors import InputError, listed
+from semetric.planning.config import Config
+from semetric.planning.yaml_files import SOURCES, Typed
+from semetric.storage.records import typed
+
+TASKS = ("classification", "annotation")
+MOST_RUNS = 20_000
+
+
+@cache
+def schema() -> Typed:
+    return yaml.safe_load(read_text(ROOT / "workflow" / "schemas" / "config.schema.yaml"))
+
+
+def complete(given: Typed) -> Config:
+    """The config with every default, or an error that lists its problems."""
+    config = _with_defaults(copy.deepcopy(dict(given)), schema())
+    errors = jsonschema.Draft202012Validator(schema()).iter_errors(config)
+    problems = [line for error in errors for line in _explain(error)]
+    if not problems:
+        for task in _tasks(config):
+            config[task].setdefault("datasets", list(config["datasets"]))
+        for dataset in config["datasets"].values():
+            for holder, key, _ in _paths(dataset):
+                holder[key] = os.path.expanduser(holder[key])
+        config["output"] = os.path.normpath(os.path.expanduser(config["output"]))
+        problems = [*_name_problems(config), *_dataset_problems(config)]
+        problems = problems or list(_size_problems(config))
+    if problems:
+        raise InputError(listed("the config has problems:", problems, 20))
+    return typed(config, Config)
+
+
+def _tasks(config: Typed) -> list[str]:
+    return [task for task in TASKS if task in config]
+
+
+def _with_defaults(value: Any, rule: Typed) -> Any:
+    """Also reads `k: 20` as `[20]`, `20.0` as `20`, and an empty section as one of defaults."""
+    if rule.get("type") == "array":
+        items = value if isinstance(value, list) else [] if value is None else [value]
+        return [_with_defaults(item, rule["items"]) for item in items]
+    if rule.get("type") == "integer" and isinstance(value, float) and value.is_integer():
+        return int(value)
+    if rule.get("type") != "object" or not isinstance(value, dict | None):
+        return value
+    properties = rule.get("properties", {})
+    defaults = {key: item["default"] for key, item in properties.items() if "default" in item}
+    return {
+        key: _with_defaults(item, properties.get(key) or rule["additionalProperties"] or {})
+        for key, item in (defaults | (value or {})).items()
+    }
+
+
+def _explain(error: Any) -> Iterator[str]:
+    path = [part for part in error.absolute_path if not isinstance(part, int)]
+    where = ".".join(path) or "top level"
+    if error.validator == "additionalProperties":
+        known = error.schema["properties"]
+        yield from (_unknown(where, "key", str(k), known) for k in error.instance if k not in known)
+    elif "propertyNames" in error.schema_path:
+        yield f"{where}: the name {error.instance!r} must be text of letters, digits, . _ and -"
+    elif error.validator_value == "string" and not isinstance(error.instance, dict | list | None):
+        yield f"{where}: YAML read this as {error.instance!r}, not as text. Put it in quotes"
+    else:
+        yield f"{where}: {error.message[:200]}"
+
+
+def _unknown(where: str, what: str, name: str, choices: Iterable[str]) -> str:
+    close = difflib.get_close_matches(name.lower(), list(choices), 1)
+    guess = f" Did you mean {close[0]!r}?" if close else ""
+    return f"{where}: unknown {what} {name!r}.{guess} Choose from: {', '.join(choices)}"
+
+
+def _name_problems(config: Typed) -> Iterator[str]:
+    if not _tasks(config):
+        yield "add a classification or an annotation section"
+    for name, settings in config["descriptors"].items():
+        known = registry.DESCRIPTORS.get(name, registry.NETWORK).settings
+        if name not in registry.DESCRIPTORS and "model" not in settings:
+            yield f"descriptors.{name}: no built-in descriptor has this name, so it needs a model"
+        for key in settings.keys() - known.keys():
+            yield _unknown(f"descriptors.{name}", "setting", key, known or ["(it has none)"])
+    for task in _tasks(config):
+        section = config[task]
+        methods = registry.METHODS if task == "classification" else registry.ANNOTATORS
+        choices = {"datasets": config["datasets"], "methods": methods}
+        choices |= dict.fromkeys(["measures", "controls"], registry.MEASURES)
+        for key, known in choices.items():
+            for name in (name for name in section.get(key, []) if name not in known):
+                yield _unknown(f"{task}.{key}", "name", name, known)
+        for name in (name for name in section["datasets"] if name in config["datasets"]):
+            imported = config["datasets"][name].get("embeddings", {})
+            known = registry.DESCRIPTORS | config["descriptors"] | imported
+            for feature in (f for f in section["features"] if f not in known):
+                yield _unknown(f"{task}.features (for {name})", "name", feature, known)
+
+
+def _size_problems(config: Typed) -> Iterator[str]:
+    for task in _tasks(config):
+        section = config[task]
+        runs = len(section["methods"])
+        if task == "classification":
+            runs = len(section["features"]) * sum(
+                (len(section["measures"]) if method.measure == "each" else 1)
+                * (len(section["k"]) if method.takes_k else 1)
+                for method in map(registry.METHODS.__getitem__, section["methods"])
+            )
+        if (runs := runs * len(section["datasets"]) * len(section["seeds"])) > MOST_RUNS:
+            yield f"{task}: {runs:,} runs, and the limit is {MOST_RUNS:,}. Shorten its lists"
+
+
+def _dataset_problems(config: Typed) -> Iterator[str]:
+    if os.path.isfile(config["output"]):
+        yield f"output: {config['output']!r} is a file, not a folder"
+    for name, dataset in config["datasets"].items():
+        if len(dataset.keys() & SOURCES) != 1:
+            yield f"datasets.{name}: give exactly one of {', '.join(SOURCES)}"
+        if "taxonomy" in dataset and (
+            unused := sorted(dataset.keys() & {"concepts", "within", "ic"})
+        ):
+            yield f"datasets.{name}: taxonomy replaces WordNet, so remove {', '.join(unused)}"
+        if not any(name in config[task]["datasets"] for task in _tasks(config)):
+            continue
+        for holder, key, is_folder in _paths(dataset):
+            if not (os.path.isdir if is_folder else os.path.isfile)(holder[key]):
+                what = "folder" if is_folder else "file"
+                yield f"datasets.{name}.{key}: no {what} {holder[key]!r}"
+
+
+def _paths(dataset: Typed) -> Iterator[tuple[Typed, str, bool]]:
+    """Where the dataset names something on disk: the mapping, its key, and if it is a folder."""
+    if "archive" not in dataset:
+        yield from ((dataset, key, key != "manifest") for key in SOURCES if key in dataset)
+    elif not is_address(dataset["archive"]["source"]):
+        yield dataset["archive"], "source", False
+    for key in ("concepts", "ic", "taxonomy"):
+        if dataset.get(key, "flat") != "flat":
+            yield dataset, key, False
+    yield from ((dataset["embeddings"], key, False) for key in dataset.get("embeddings", {}))

@@ -1,0 +1,71 @@
+"""The jobs of rules/classification.smk."""
+
+from dataclasses import replace
+
+from semetric.bundle import ROOT
+from semetric.classification.recipe import Recipe
+from semetric.grid import NO_MEASURE, OWN_K, Run
+from semetric.planning import fingerprints
+from semetric.planning.config import Classification
+from semetric.planning.descriptors import DescriptorPlan
+from semetric.planning.jobs import Inputs, Wildcards, job
+from semetric.registry import METHODS
+
+
+class ClassificationPlan:
+    def __init__(self, descriptors: DescriptorPlan) -> None:
+        self.descriptors, self.config, self.paths = (
+            descriptors,
+            descriptors.config,
+            descriptors.paths,
+        )
+
+    @property
+    def section(self) -> Classification:
+        assert self.config.classification
+        return self.config.classification
+
+    def runs(self, dataset: str | None = None, controls: bool = False) -> list[Run]:
+        if not self.config.classification:
+            return []
+        every = self.section.runs_and_controls() if controls else self.section.runs()
+        return [run for run in every if dataset in (None, run.dataset)]
+
+    def first_runs(self, dataset: str) -> list[Run]:
+        """Those of the first seed, which the model is chosen from."""
+        return [run for run in self.runs(dataset) if run.seed == str(self.section.seeds[0])]
+
+    def first_split(self, w: Wildcards) -> str:
+        return self.paths.split.format(dataset=w.dataset, seed=self.section.seeds[0])
+
+    def features(self, w: Wildcards) -> list[str]:
+        return self.descriptors.features(w.dataset, [w.feature], w.seed)
+
+    def metric_inputs(self, w: Wildcards) -> Inputs:
+        on_pca = METHODS[w.method].on_pca
+        return {
+            "classes": [self.paths.taxonomy.format(**w)] * (w.measure != NO_MEASURE),
+            "features": [] if on_pca else self.features(w),
+            "pca": [self.paths.pca.format(**w)] * on_pca,
+        }
+
+    def taxonomy_job(self, w: Wildcards) -> str:
+        own = self.config.datasets[w.dataset]
+        files = [path for path in (own.taxonomy, own.concepts, own.ic) if path and path != "flat"]
+        wordnet = [] if own.taxonomy else sorted(map(str, ROOT.glob("data/wordnet/*.zip")))
+        source = {key: getattr(own, key) for key in ("taxonomy", "concepts", "within", "ic")}
+        content = fingerprints.of_content(files + wordnet)
+        return job("classification.taxonomy", w, **source, content=content)
+
+    def pca_job(self, w: Wildcards) -> str:
+        return job("classification.pca", w, components=self.section.pca)
+
+    def metric_job(self, w: Wildcards) -> str:
+        """Its recipe leaves out what only the vote depends on."""
+        recipe = Recipe(training=self.section.training).for_run(Run(**w, k=OWN_K))
+        entry = METHODS[w.method]
+        return job("classification.metric", w, entry.code, recipe=recipe, entry=entry)
+
+    def predictions_job(self, w: Wildcards) -> str:
+        recipe = replace(self.section.recipe, pca=Recipe.pca).for_run(Run(**w))
+        return job("classification.predictions", w, recipe=recipe)

@@ -1,0 +1,133 @@
+"""The jobs of rules/results.smk."""
+
+from dataclasses import replace
+
+from semetric.bundle import PACKAGE, ROOT
+from semetric.grid import Remarks
+from semetric.planning import fingerprints
+from semetric.planning.annotation import AnnotationPlan
+from semetric.planning.classification import ClassificationPlan
+from semetric.planning.descriptors import DescriptorPlan
+from semetric.planning.jobs import Inputs, Wildcards, filled, job
+from semetric.registry import METHODS
+
+
+class ResultPlan:
+    def __init__(
+        self,
+        descriptors: DescriptorPlan,
+        classification: ClassificationPlan,
+        annotation: AnnotationPlan,
+    ) -> None:
+        self.descriptors, self.config, self.paths = (
+            descriptors,
+            descriptors.config,
+            descriptors.paths,
+        )
+        self.classification, self.annotation = classification, annotation
+
+    def predictions(self, dataset: str | None = None, controls: bool = False) -> list[str]:
+        self._await_archives(dataset)
+        return filled(self.paths.predictions, self.classification.runs(dataset, controls))
+
+    def annotations(self) -> list[str]:
+        self._await_archives()
+        return filled(self.paths.annotations, self.annotation.runs())
+
+    def model_inputs(self, w: Wildcards) -> Inputs:
+        """Everything that the model is chosen and built from."""
+        paths, runs = self.paths, self.classification.first_runs(w.dataset)
+        tagged, features = self.annotation.first_runs(w.dataset), []
+        if tagged:
+            features = self.annotation.features(tagged[0])
+        return {
+            "split": filled(paths.split, runs),
+            "classes": filled(paths.taxonomy, runs),
+            "features": self._first_features(w.dataset),
+            "pcas": filled(paths.pca, (run for run in runs if METHODS[run.method].on_pca)),
+            "metrics": filled(paths.metric, runs),
+            "predictions": filled(paths.predictions, runs),
+            "tagger_split": filled(paths.split, tagged),
+            "tagger_features": features,
+            "annotations": filled(paths.annotations, tagged),
+        }
+
+    def figure_inputs(self, w: Wildcards) -> Inputs:
+        of_model, measures = self.model_inputs(w), self.classification.section.measures
+        return {name: of_model[name] for name in ("split", "features", "metrics")} | {
+            "predictions": self.predictions(w.dataset),
+            "similarities": [self.paths.similarity.format(**w, measure=m) for m in measures],
+        }
+
+    def report_inputs(self, w: Wildcards) -> Inputs:
+        paths, runs, tagged = self.paths, self.classification.runs(), self.annotation.runs()
+        names = ["classification", "semantics"] * bool(runs) + ["annotation"] * bool(tagged)
+        figures = filled(paths.figures("classification"), runs)
+        return {
+            "manifests": filled(paths.manifest, [*runs, *tagged]),
+            "splits": filled(paths.split, [*runs, *tagged]),
+            "models": filled(paths.model, [*runs, *tagged]),
+            "features": [
+                p for name in self.config.used_datasets for p in self._first_features(name)
+            ],
+            "predictions": self.predictions(controls=True),
+            "annotations": self.annotations(),
+            "figures": figures + filled(paths.figures("annotation"), tagged),
+            "tables": [p for name in names for p in paths.table(name)]
+            + filled(paths.concept_table, runs),
+        }
+
+    def model_job(self, w: Wildcards) -> str:
+        recipe = tagger_recipe = None
+        if self.classification.runs(w.dataset):
+            recipe = self.classification.section.recipe
+        if self.annotation.runs(w.dataset):
+            section = self.annotation.section
+            tagger_recipe = replace(section.recipe, seed=section.seeds[0])
+        # The order of the runs settles a tie.
+        order = [*self.classification.first_runs(w.dataset), *self.annotation.first_runs(w.dataset)]
+        return job(
+            "results.model",
+            w,
+            recipe=recipe,
+            tagger_recipe=tagger_recipe,
+            order=fingerprints.digest(order),
+        )
+
+    def classification_job(self, stage: str, w: Wildcards, **more: object) -> str:
+        return self._shown(stage, w, grid=self.classification.section.grid, **more)
+
+    def annotation_job(self, stage: str, w: Wildcards) -> str:
+        return self._shown(stage, w, grid=self.annotation.section.grid)
+
+    def report_job(self, w: Wildcards) -> str:
+        classification, annotation = self.config.classification, self.config.annotation
+        grids = {
+            "grid": classification and classification.grid,
+            "annotation_grid": annotation and annotation.grid,
+        }
+        return self._shown("report", w, **grids)
+
+    def _shown(self, stage: str, w: Wildcards, **parameters: object) -> str:
+        remarks = {
+            name: Remarks(
+                own.note, own.published, not self.descriptors.images.has_test_images(name)
+            )
+            for name, own in self.config.datasets.items()
+            if name in self.config.used_datasets and name == w.get("dataset", name)
+            if stage == "report" or name in getattr(parameters["grid"], "datasets", [])
+        }
+        files = sorted([*ROOT.glob("data/published/*.csv"), *PACKAGE.glob("pages/templates/*")])
+        content = fingerprints.of_content(files)
+        return job(f"results.{stage}", w, **parameters, remarks=remarks, content=content)
+
+    def _first_features(self, dataset: str) -> list[str]:
+        if not self.classification.runs(dataset):
+            return []
+        section = self.classification.section
+        return self.descriptors.features(dataset, section.features, section.seeds[0])
+
+    def _await_archives(self, dataset: str | None = None) -> None:
+        """A table's remarks depend on the listings."""
+        for name in [dataset] if dataset else self.config.used_datasets:
+            self.descriptors.images.unpacked(name)

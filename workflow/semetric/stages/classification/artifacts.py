@@ -1,0 +1,29 @@
+"""What the classification stages write, besides `Classes` and `Predictions`."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from semetric.classification.space import Space
+from semetric.learners.projection import Projection
+
+
+@dataclass(frozen=True)
+class Similarity:
+    labels: np.ndarray
+    matrix: np.ndarray
+
+
+@dataclass(frozen=True)
+class Pca:
+    ids: np.ndarray
+    vectors: np.ndarray
+    projection: Projection
+
+
+@dataclass(frozen=True)
+class Metric:
+    space: Space
+    test: np.ndarray  # the scored images in that space
+    training_ids: np.ndarray
+    test_ids: np.ndarray

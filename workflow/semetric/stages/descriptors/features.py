@@ -1,0 +1,22 @@
+"""Gather a descriptor's shards, in the manifest's order."""
+
+from pathlib import Path
+
+import numpy as np
+
+from semetric.stages.descriptors.artifacts import Descriptors, Features
+from semetric.stages.images.artifacts import Manifest
+from semetric.storage.records import read_artifact
+
+
+def run(manifest: Manifest, shards: list[Path]) -> Features:
+    """The shards are read one at a time, so that the vectors are in memory only once."""
+    row_of, gathered = {name: row for row, name in enumerate(manifest.ids)}, None
+    for shard in (read_artifact(path, Descriptors) for path in shards):
+        if len(shard.ids):
+            if gathered is None:
+                vectors = np.empty((len(manifest), shard.descriptor.width), np.float32)
+                gathered = Features(manifest.ids, vectors, shard.descriptor)
+            gathered.vectors[[row_of[name] for name in shard.ids]] = shard.vectors
+    assert gathered
+    return gathered

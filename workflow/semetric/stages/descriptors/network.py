@@ -1,0 +1,9 @@
+"""Fetch a pretrained model once, for all shards."""
+
+from semetric.descriptors.describer import Descriptor
+from semetric.model.fitted_descriptors import with_network
+from semetric.stages.descriptors.artifacts import Network
+
+
+def run(*, descriptor: Descriptor) -> Network:
+    return Network(*with_network(descriptor))

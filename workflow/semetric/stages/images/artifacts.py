@@ -1,0 +1,24 @@
+"""What the image stages write."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from semetric.dataset.columns import Columns
+from semetric.dataset.keyword_tree import KeywordTree
+
+
+@dataclass(frozen=True)
+class Listing(Columns):
+    notices: list[str]
+    keyword_parents: list[tuple[str, str]]
+
+
+@dataclass(frozen=True)
+class Manifest(Columns):
+    """The readable images."""
+
+    skipped: np.ndarray
+    leaks: np.ndarray
+    notices: list[str]
+    keyword_tree: KeywordTree
