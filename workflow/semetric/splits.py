@@ -49,3 +49,15 @@ def batches(y: np.ndarray, count: int, rng: np.random.Generator, run: int = 4) -
     order = np.lexsort((rng.random(len(y)), y))
     batch = np.arange(len(y)) // run % count
     return [order[batch == number] for number in range(count)]
+
+
+def has_classmates(y: np.ndarray, groups: np.ndarray) -> np.ndarray:
+    """The rows whose class is still known when their group is left out."""
+    classes = np.unique(np.column_stack([y, groups]), axis=0)[:, 0]
+    return np.bincount(classes)[y] > 1
+
+
+def independent_count(groups: np.ndarray) -> float:
+    """As many independent images as these are worth, if those of a group stand or fall together."""
+    sizes = np.unique(groups, return_counts=True)[1]
+    return float(sizes.sum() ** 2 / max(np.sum(sizes**2), 1))

@@ -1,0 +1,36 @@
+"""How a descriptor is prepared for `auto`, the semantic embeddings and both baselines alike."""
+
+import numpy as np
+
+from semetric.learners.pca import fit_pca
+from semetric.learners.projection import Projection, signed_root
+
+MOST_COMPONENTS = 1_024
+WHITENINGS = (0.0, 0.5, 1.0)
+
+
+def preparations(X: np.ndarray, prepared: bool = False) -> dict[float, Projection]:
+    """Root (if nothing is negative), standardise, whiten to each degree, and take unit length.
+
+    Fused features come `prepared`, and scaling them again would undo their weights.
+    """
+    if prepared:
+        return {0.0: Projection(np.zeros(X.shape[1], X.dtype), None)}
+    root = bool(X.min() >= 0)
+    values = signed_root(X) if root else X.copy()
+    variance = values.var(axis=0)
+    # Damped, or a histogram's rarest bins would outweigh the rest.
+    scale = 1 / np.sqrt(variance + 0.1 * variance.mean() + 1e-30)
+    values *= scale
+    pca, variances = fit_pca(values, MOST_COMPONENTS)
+    damped = (variances / variances.mean() + 1).astype(X.dtype)
+    # In few dimensions an image's distance from the mean is too large a part of what is known.
+    unit = len(variances) >= 32
+    found = {}
+    for power in WHITENINGS:
+        stretch = damped ** (-power / 2)
+        stretch /= np.sqrt(np.sum(variances * stretch**2))
+        found[power] = Projection(
+            pca.mean / scale, scale[:, None] * pca.matrix * stretch, root, unit
+        )
+    return found
