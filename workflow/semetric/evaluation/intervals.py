@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from semetric.splits import independent_count
+
 RESAMPLES = 200
 Z = 1.96
 
@@ -17,18 +19,27 @@ class Interval(NamedTuple):
 
 def paired_interval(clusters: np.ndarray, differences: np.ndarray) -> Interval:
     """The mean of paired per-image differences."""
-    _, cluster = np.unique(clusters, return_inverse=True)
-    mean = differences.mean()
-    sums = np.bincount(cluster, differences - mean)
-    error = np.sqrt(np.sum(sums**2) * len(sums) / max(len(sums) - 1, 1)) / len(differences)
-    return Interval(float(mean), float(mean - Z * error), float(mean + Z * error))
+    _, cluster, sizes = np.unique(clusters, return_inverse=True, return_counts=True)
+    mean = float(differences.mean())
+    # A large cluster pulls the mean its way, so its residual looks smaller than it is.
+    sums = np.bincount(cluster, differences - mean) / np.sqrt(
+        np.maximum(1 - sizes / len(cluster), 1e-9)
+    )
+    margin = _critical(clusters) * float(np.linalg.norm(sums)) / len(differences)
+    return Interval(mean, mean - margin, mean + margin)
+
+
+def _critical(clusters: np.ndarray) -> float:
+    """Student's t for as many images as the clusters are worth, by Fisher's series: no scipy."""
+    freedom = max(independent_count(clusters) - 1, 1)
+    return Z + 2.372 / freedom + 2.823 / freedom**2 + 2.556 / freedom**3 + 1.59 / freedom**4
 
 
 def accuracy_interval(clusters: np.ndarray, right: np.ndarray) -> Interval:
     """Wilson's interval in percent, for as many independent images as the clusters are worth."""
     share, _, high = paired_interval(clusters, right.astype(float))
-    count = float(len(np.unique(clusters)))
-    if high > share:
+    count = independent_count(clusters)
+    if high > share + 1e-9:
         count = min(len(right), share * (1 - share) * (Z / (high - share)) ** 2)
     margin = Z * np.sqrt(share * (1 - share) / count + Z**2 / (4 * count**2))
     ends = (share + Z**2 / (2 * count) + np.array([-margin, margin])) / (1 + Z**2 / count)
@@ -41,5 +52,5 @@ def resampled_interval(clusters: np.ndarray, score: Callable[[np.ndarray], float
     rng, count = np.random.default_rng(0), cluster.max() + 1
     draws = rng.multinomial(count, np.full(count, 1 / count), RESAMPLES)
     value = score(np.ones(len(cluster), int))
-    margin = Z * float(np.std([score(drawn[cluster]) for drawn in draws]))
+    margin = _critical(clusters) * float(np.std([score(drawn[cluster]) for drawn in draws]))
     return Interval(value, value - margin, value + margin)
