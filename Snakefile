@@ -20,8 +20,9 @@ started = time.time()
 
 
 wildcard_constraints:
-    **dict.fromkeys(["dataset", "feature", "method", "measure"], r"[\w.-]+"),
+    **dict.fromkeys(["dataset", "method", "measure"], r"[\w.-]+"),
     **dict.fromkeys(["shard", "fit", "k", "seed", "part"], r"[a-z0-9]+"),
+    feature=r"[\w.+-]+",
 
 
 rule all:

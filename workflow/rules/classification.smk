@@ -43,6 +43,51 @@ rule similarity:
         COMMAND
 
 
+rule label_text:
+    """Encode the classes' names, if the network reads text."""
+    input:
+        classes=paths.taxonomy,
+        network=paths.network,
+    output:
+        paths.label_text,
+    log:
+        paths.log(paths.label_text),
+    conda:
+        "../../envs/deep.yaml"
+    threads: 1
+    resources:
+        mem_mb=memory(3000),
+        runtime=minutes(20),
+    params:
+        job=lambda w: job("classification.label_text", w),
+        counts=counts,
+    shell:
+        COMMAND
+
+
+rule fusion:
+    """Weigh a fused feature's parts on training images."""
+    input:
+        manifest=paths.manifest,
+        split=paths.split,
+        parts=plan.classification.parts,
+    output:
+        paths.fused,
+    log:
+        paths.log(paths.fused),
+    conda:
+        "../../envs/semetric.yaml"
+    threads: threads_by_size
+    resources:
+        mem_mb=memory(1500, 6),
+        runtime=minutes(20, 0.02),
+    params:
+        job=lambda w: job("classification.fusion", w),
+        counts=counts,
+    shell:
+        COMMAND
+
+
 rule pca:
     """Reduce a feature with PCA fitted on training images."""
     input:
@@ -103,10 +148,58 @@ rule predictions:
         "../../envs/semetric.yaml"
     threads: threads_by_size
     resources:
-        mem_mb=memory(700, 10),
+        mem_mb=memory(1200, 10),
         runtime=minutes(5, 0.1),
     params:
         job=lambda w: plan.classification.predictions_job(w),
+        counts=counts,
+    shell:
+        COMMAND
+
+
+rule cosine:
+    """Retrieval by the plain descriptor, as a baseline."""
+    input:
+        manifest=paths.manifest,
+        split=paths.split,
+        classes=paths.taxonomy,
+        features=plan.classification.features,
+    output:
+        paths.cosine,
+    log:
+        paths.log(paths.cosine),
+    conda:
+        "../../envs/semetric.yaml"
+    threads: 1
+    resources:
+        mem_mb=memory(1200, 2),
+        runtime=minutes(10),
+    params:
+        job=lambda w: job("classification.cosine", w),
+        counts=counts,
+    shell:
+        COMMAND
+
+
+rule unknowns:
+    """Fit without some classes, and see whether their images are noticed."""
+    input:
+        manifest=paths.manifest,
+        split=paths.split,
+        classes=paths.taxonomy,
+        parts=plan.classification.parts,
+    output:
+        paths.unknowns,
+    log:
+        paths.log(paths.unknowns),
+    conda:
+        "../../envs/semetric.yaml"
+    threads: threads_by_size
+    resources:
+        mem_mb=memory(1500, 12),
+        runtime=minutes(20, 0.5),
+    params:
+        job=lambda w: plan.classification.unknowns_job(w),
         counts=counts,
     shell:
         COMMAND

@@ -13,7 +13,7 @@ rule classification_table:
         "../../envs/semetric.yaml"
     threads: 1
     resources:
-        mem_mb=memory(1000, 0.5),
+        mem_mb=memory(1000, 1.5),
         runtime=minutes(10),
     params:
         job=lambda w: plan.results.classification_job("classification_table", w),
@@ -37,10 +37,59 @@ rule semantics_table:
         "../../envs/semetric.yaml"
     threads: 1
     resources:
-        mem_mb=memory(1000, 0.5),
+        mem_mb=memory(1000, 1.5),
         runtime=minutes(10),
     params:
         job=lambda w: plan.results.classification_job("semantics_table", w),
+        counts=counts,
+    shell:
+        COMMAND
+
+
+rule retrieval_table:
+    """How well each run finds related images."""
+    input:
+        predictions=lambda w: plan.results.predictions(controls=True),
+        cosines=plan.results.cosines(),
+    output:
+        [
+            report(path, caption="../captions/retrieval.rst", category="Tables")
+            for path in paths.table("retrieval")
+        ],
+    log:
+        paths.log(paths.table("retrieval")[0]),
+    conda:
+        "../../envs/semetric.yaml"
+    threads: 1
+    resources:
+        mem_mb=memory(1000, 1),
+        runtime=minutes(10),
+    params:
+        job=lambda w: plan.results.classification_job("retrieval_table", w),
+        counts=counts,
+    shell:
+        COMMAND
+
+
+rule unknowns_table:
+    """How well each method notices classes that it never saw."""
+    input:
+        unknowns=lambda w: plan.results.unknowns(),
+    output:
+        [
+            report(path, caption="../captions/unknowns.rst", category="Tables")
+            for path in paths.table("unknowns")
+        ],
+    log:
+        paths.log(paths.table("unknowns")[0]),
+    conda:
+        "../../envs/semetric.yaml"
+    threads: 1
+    resources:
+        mem_mb=memory(1000, 1),
+        runtime=minutes(10),
+    params:
+        job=lambda w: plan.results.classification_job("unknowns_table", w),
         counts=counts,
     shell:
         COMMAND
@@ -61,7 +110,7 @@ rule annotation_table:
         "../../envs/semetric.yaml"
     threads: 1
     resources:
-        mem_mb=memory(1000, 0.5),
+        mem_mb=memory(1000, 1.5),
         runtime=minutes(10),
     params:
         job=lambda w: plan.results.annotation_job("annotation_table", w),
@@ -83,7 +132,7 @@ rule concept_table:
         "../../envs/semetric.yaml"
     threads: 1
     resources:
-        mem_mb=memory(1000, 0.5),
+        mem_mb=memory(1000, 1.5),
         runtime=minutes(10),
     params:
         job=lambda w: plan.results.classification_job("concept_table", w),
@@ -109,6 +158,27 @@ rule model:
         runtime=minutes(10, 0.01),
     params:
         job=lambda w: plan.results.model_job(w),
+        counts=counts,
+    shell:
+        COMMAND
+
+
+rule audit:
+    """The training images, the likeliest mislabelled first."""
+    input:
+        model=paths.model,
+    output:
+        paths.audit,
+    log:
+        paths.log(paths.audit),
+    conda:
+        "../../envs/semetric.yaml"
+    threads: threads_by_size
+    resources:
+        mem_mb=memory(1500, 12),
+        runtime=minutes(20, 0.5),
+    params:
+        job=lambda w: job("results.audit", w),
         counts=counts,
     shell:
         COMMAND

@@ -99,6 +99,9 @@ properties:
         taxonomy:
           description: CSV with child and parent, or rank columns, in place of WordNet. Or flat.
           type: string
+        descriptions:
+          description: CSV with label and description, for an image-text model to read.
+          type: string
         embeddings:
           description: Imported features, as name and file (.npy, .h5 or .csv).
           type: object
@@ -132,7 +135,7 @@ properties:
         uniqueItems: true
         items: {type: string}
       features:
-        description: Descriptors or imported embeddings, each tried alone.
+        description: Descriptors or imported embeddings, each tried alone. a+b fuses two.
         type: array
         minItems: 1
         uniqueItems: true
@@ -175,6 +178,15 @@ properties:
         description: How neighbours decide, for the methods that take k.
         enum: [majority, weighted, least-cost, balanced]
         default: majority
+      balance:
+        description: How far answers favour rare classes. auto concerns the method auto alone.
+        enum: [auto, equal, none]
+        default: auto
+      unknowns:
+        description: Methods to fit again without a fifth of the classes. Default, auto if it runs.
+        type: array
+        uniqueItems: true
+        items: {type: string}
       backoff:
         description: Accuracy in percent that backing off aims for.
         type: number

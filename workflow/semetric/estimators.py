@@ -17,6 +17,7 @@ from sklearn.utils import check_random_state, check_scalar
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from semetric.classification.recipe import Recipe
 from semetric.classification.space import Problem
 from semetric.classification.voting import Votes
 from semetric.dataset.columns import Columns
@@ -28,8 +29,10 @@ from semetric.learners.lmnn import LmnnLoss
 from semetric.learners.nca import NcaLoss, graded
 from semetric.learners.training import MakeLoss, Trainer
 from semetric.model.classes import Classes
-from semetric.model.classifier import Classifier, Recipe
+from semetric.model.classification_problem import ClassificationProblem
+from semetric.model.classifier import Classifier
 from semetric.model.training_set import TrainingSet
+from semetric.neighbours import nearest
 from semetric.splits import VALIDATION_FRACTION, hold_out
 
 FLOATS = [np.float64, np.float32]
@@ -238,8 +241,10 @@ class AutoClassifier(ClassifierMixin, _Supervised):
     likeliest class. `settings_` says what was chosen.
     """
 
-    def __init__(self, similarity: Any = None, *, random_state: Any = None) -> None:
-        self.similarity, self.random_state = similarity, random_state
+    def __init__(
+        self, similarity: Any = None, *, balance: str = "none", random_state: Any = None
+    ) -> None:
+        self.similarity, self.balance, self.random_state = similarity, balance, random_state
 
     def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
         """Choose a space and calibrate its votes.
@@ -249,6 +254,7 @@ class AutoClassifier(ClassifierMixin, _Supervised):
         X, y : rows × features, and each row's class.
         groups : rows that share a value are left out together.
         """
+        self._check_choice("balance", "none", "auto", "equal")
         problem = self._problem(X, y, groups, VALIDATION_FRACTION)
         names = np.array([f"{number:09d}" for number in range(len(self.classes_))], object)
         ids = np.arange(len(problem.y)).astype(str)
@@ -256,9 +262,13 @@ class AutoClassifier(ClassifierMixin, _Supervised):
         training = TrainingSet(
             items, problem.held_out, [Descriptor("X", imported=True)], [problem.X]
         )
-        recipe = Recipe(measure=NO_MEASURE, seed=int(problem.rng.integers(2**31)))
+        recipe = Recipe(
+            measure=NO_MEASURE, balance=self.balance, seed=int(problem.rng.integers(2**31))
+        )
         classes = Classes.placed(names, Hierarchy("flat"))
-        self._classifier = Classifier.fit(training, classes, recipe, similarity=problem.similarity)
+        self._classifier = Classifier.fit(
+            ClassificationProblem(training, classes, recipe, None, problem.similarity)
+        )
         self.settings_ = self._classifier.notes.settings
         return self
 
@@ -282,13 +292,14 @@ class AutoClassifier(ClassifierMixin, _Supervised):
         return self._votes(X).probabilities
 
     def kneighbors(self, X: Any) -> np.ndarray:
-        """The training rows that voted for each row, nearest first.
+        """The training rows nearest to each row in the learned space, nearest first.
 
         Parameters
         ----------
         X : rows × features.
         """
-        return self._votes(X).neighbours
+        rows, fitted = self._rows(X), self._classifier
+        return nearest(fitted.place([rows]), fitted.voter.reference, fitted.voter.k)[0]
 
     def _votes(self, X: Any) -> Votes:
         rows = self._rows(X)

@@ -8,6 +8,7 @@ from semetric.registry import METHODS
 
 NO_MEASURE = "none"
 SHUFFLED = "shuffled-"
+TEXTLESS = "textless-"
 OWN_K = "own"
 
 
@@ -48,6 +49,8 @@ class Grid:
     seeds: list[int]
     controls: list[str]
     backoff: float
+    decision: str
+    text_features: list[str]  # those with an image-text model
 
     def runs(self) -> list[Run]:
         runs = []
@@ -63,9 +66,16 @@ class Grid:
         """The runs to compare this one with, by what they are called."""
         if run.measure == NO_MEASURE or not self.controls:
             return {}
-        plain = run._replace(method=METHODS[run.method].plain or run.method, measure=NO_MEASURE)
-        shuffled = {"shuffled": run._replace(measure=SHUFFLED + run.measure)}
-        return {"no semantics": plain} | (shuffled if run.measure in self.controls else {})
+        method = METHODS[run.method]
+        # Where the decision weighs costs, even `nca` sees the taxonomy.
+        weighs_costs = self.decision in ("least-cost", "balanced")
+        plain = run.method if not method.plain else "snca" if weighs_costs else method.plain
+        found = {"no semantics": run._replace(method=plain, measure=NO_MEASURE)}
+        if run.measure in self.controls:
+            found["shuffled"] = run._replace(measure=SHUFFLED + run.measure)
+        if method.adapts and run.feature in self.text_features:
+            found["no text"] = run._replace(measure=TEXTLESS + run.measure)
+        return found
 
     def runs_and_controls(self) -> list[Run]:
         runs = self.runs()

@@ -24,6 +24,7 @@ class Method(NamedTuple):
     trains: bool = False  # takes the config's `training` settings
     decision: str | None = None  # in place of the configured one
     plain: str | None = None  # the method that this one becomes without semantics
+    adapts: bool = False  # reads label text, and tunes its decision on left-out images
 
 
 class Annotator(NamedTuple):
@@ -50,6 +51,7 @@ DESCRIPTORS = {
         "descriptors.patches:hue", "chi2", {"words": 100, "step": 4, "cells": [2, 4]}
     ),
     "dinov2": NETWORK,
+    "siglip": NETWORK._replace(settings={"model": "google/siglip-base-patch16-224", "size": 224}),
 }
 
 MEASURES = {
@@ -71,8 +73,14 @@ METHODS = {
     "semantic-linear": Method("classification.kernel:linear", on_pca=False, measure="each"),
     "semantic-kernel": Method("classification.kernel:kernel", on_pca=False, measure="each"),
     "probe": Method("classification.probe:probe", False, takes_k=False, decision="softmax"),
+    "svm": Method("classification.svm:svm", False, takes_k=False, decision="softmax"),
     "auto": Method(
-        "classification.auto:auto", False, takes_k=False, measure="lcs", decision="balanced"
+        "classification.auto:auto",
+        False,
+        takes_k=False,
+        measure="lcs",
+        decision="balanced",
+        adapts=True,
     ),
 }
 

@@ -20,12 +20,17 @@ groups:
   descriptors: descriptors
   features: features
   imported: imported
+  fusion: fusion
+  cosine: pca
+  unknowns: unknowns
   pca: pca
   metric: fit
   predictions: fit
   annotations: annotations
   classification_table: tables
   semantics_table: tables
+  retrieval_table: tables
+  unknowns_table: tables
   annotation_table: tables
   concept_table: tables
 group-components:
@@ -38,6 +43,8 @@ group-components:
   descriptors: 8
   features: 8
   imported: 8
+  fusion: 4
+  unknowns: 8
   pca: 16
   fit: 16
   annotations: 4

@@ -1,4 +1,4 @@
-"""Choosing among the neighbour-based methods, and their k, on training data alone."""
+"""Choosing among the methods on training data alone."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -9,7 +9,6 @@ from semetric.classification import kernel, linear
 from semetric.classification.space import Problem, Space
 from semetric.classification.voting import ERROR_WEIGHT, calibrate, cost_of, unseen_neighbours
 from semetric.learners.pca import fit_pca
-from semetric.learners.projection import Projection
 
 NEIGHBOUR_COUNTS = (5, 15, 45, 135)
 PCA_COMPONENTS = 80
@@ -17,45 +16,53 @@ CLEAR_WIN = 2.0  # standard errors
 
 
 def auto(problem: Problem) -> Space:
-    """The kernel space, unless another method clearly beats it on the held-out rows."""
+    """Kernel ridge, unless another method clearly beats it on the held-out rows."""
     y = problem.y
-    cost = cost_of(problem.similarity, y.max() + 1)
+    cost = cost_of(
+        problem.similarity, y.max() + 1 if problem.text is None else problem.text.shape[1]
+    )
     loss = cost + ERROR_WEIGHT["balanced"] * cost_of(None, len(cost))
 
-    def judged(name: str, space: Space) -> tuple[Space, np.ndarray]:
+    def judged(name: str) -> tuple[Space, np.ndarray]:
         """The space with its best k noted, and its loss on each held-out row."""
-        counts, trials = [k for k in NEIGHBOUR_COUNTS if k < len(y)] or [1], []
-        found = unseen_neighbours(space, problem.groups, max(counts))
+        space, counts, found, trials = rivals[name](), [NEIGHBOUR_COUNTS[0]], None, []
+        if not space.by_outputs:
+            counts = [k for k in NEIGHBOUR_COUNTS if k < len(y)] or [1]
+            found = unseen_neighbours(space, problem.groups, max(counts))
         for k in counts:
             _, rows, votes = calibrate(space, y, problem.groups, cost, k, "balanced", found)
             surprise = -np.log(votes.probabilities[np.arange(len(rows)), y[rows]] + 1e-12).sum()
-            losses = loss[y[rows], votes.ranking[:, 0]][problem.held_out[rows]]
-            trials.append((surprise, k, losses))
+            losses = np.ones(len(y))
+            losses[rows] = loss[y[rows], votes.ranking[:, 0]]
+            trials.append((surprise, k, losses[problem.held_out]))
         _, k, losses = min(trials, key=lambda trial: trial[0])
         space.notes.settings = {"method": name, "k": k, **space.notes.settings}
         return space, losses
 
+    def ridge(learn: Callable[[Problem], Space]) -> Space:
+        """With plain codes, the outputs are the classes' own. Calibration adds the relatives'."""
+        space = learn(replace(problem, similarity=None))
+        del space.notes.settings["semantic_share"]
+        return replace(space, by_outputs=True)
+
     def reduced(learn: Callable[[Problem], Space]) -> Space:
         pca, _ = fit_pca(problem.X, PCA_COMPONENTS)
-        return _after(pca, learn(replace(problem, X=pca(problem.X), similarity=1 - cost)))
+        space = learn(replace(problem, X=pca(problem.X), similarity=1 - cost))
+        return replace(space, projection=space.projection.after(pca))
 
     rivals = {
-        "semantic-kernel": lambda: kernel.kernel(problem),
-        "semantic-linear": lambda: kernel.linear(problem),
-        "graded-nca": lambda: reduced(linear.graded_nca),
-        "knn": lambda: reduced(linear.knn),
+        "semantic-kernel": lambda: ridge(kernel.kernel),
+        "semantic-linear": lambda: ridge(kernel.linear),
     }
-    first = str(problem.kept.get("method", "semantic-kernel"))
-    best, best_losses = judged(first, rivals.pop(first)())
-    if problem.held_out.sum() < 2 or problem.kept:
-        return best
-    for name, learn in rivals.items():
-        space, losses = judged(name, learn())
+    if problem.text is None:  # the others cannot read
+        rivals |= {
+            "graded-nca": lambda: reduced(linear.graded_nca),
+            "knn": lambda: reduced(linear.knn),
+        }
+    first, *others = [str(problem.kept["method"])] if problem.kept else rivals
+    best, best_losses = judged(first)
+    for space, losses in map(judged, others if problem.held_out.sum() > 1 else []):
         gains = best_losses - losses
         if gains.mean() > CLEAR_WIN * gains.std(ddof=1) / len(gains) ** 0.5:
             best, best_losses = space, losses
     return best
-
-
-def _after(pca: Projection, space: Space) -> Space:
-    return replace(space, projection=space.projection.after(pca))

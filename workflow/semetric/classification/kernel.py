@@ -1,9 +1,8 @@
 """Neighbours in a semantic embedding, linear or through a kernel."""
 
-import numpy as np
-
 from semetric.classification.space import Notes, Problem, Space
 from semetric.learners.embedding import fit_embedding
+from semetric.splits import has_classmates
 
 
 def kernel(problem: Problem) -> Space:
@@ -15,17 +14,11 @@ def linear(problem: Problem) -> Space:
 
 
 def _embed(problem: Problem, kernel: bool) -> Space:
-    fit = fit_embedding(
-        problem.X,
-        problem.y,
-        problem.groups,
-        problem.similarity,
-        problem.rng,
-        kernel,
-        kept=problem.kept,
+    given = problem.X, problem.y, problem.groups, problem.similarity, problem.rng, kernel
+    fit = fit_embedding(*given, kept=problem.kept, prepared=problem.prepared, text=problem.text)
+    # Each row was placed without its own label, but a class's only image then has no chance.
+    unseen, notes = (
+        has_classmates(problem.y, problem.groups) | problem.held_out,
+        Notes(fit.settings),
     )
-    every_row = np.ones(len(problem.y), bool)  # each was placed without its own label
-    notes = Notes(fit.settings)
-    return Space(
-        fit.projection, fit.reference, fit.codes, fit.reference, every_row, fit.codes, notes
-    )
+    return Space(fit.projection, fit.reference, fit.codes, fit.reference, unseen, fit.codes, notes)

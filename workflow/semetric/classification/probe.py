@@ -1,51 +1,55 @@
-"""The baseline that users would pick: logistic regression on the full, standardised descriptor."""
+"""The baseline that users would pick: logistic regression, on the inputs that `auto` gets."""
 
 import warnings
+from dataclasses import replace
+from functools import cache
 
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 
-from semetric.classification.space import Notes, Problem, Space
+from semetric.classification.space import Notes, Problem, Settings, Space
 from semetric.learners.calibration import fit_sharpness
+from semetric.learners.grid_walk import Point, walk_downhill
+from semetric.learners.preparation import preparations
 from semetric.learners.projection import Projection
 
-STRENGTHS = 10 ** np.arange(-1.5, 4.1, 0.5)  # C, for rows scaled to a mean squared length of 1
-MAX_ITER = 300
+STRENGTHS = (10 ** np.arange(-1.5, 4.1, 0.5)).round(3).tolist()  # C, for rows of unit length
+MAX_ITER = 1_000
 
 
 def probe(problem: Problem) -> Space:
-    """C is the one with the lowest held-out log loss after calibration; then all rows are used."""
-    X, y, held_out = problem.X, problem.y, problem.held_out
-    mean, deviation = X.mean(axis=0), X.std(axis=0)
-    scale = 1 / np.where(deviation > 1e-9, deviation, np.inf) / X.shape[1] ** 0.5
-    inputs = ((X - mean) * scale).astype(np.float32)
-    model = LogisticRegression(max_iter=MAX_ITER, tol=1e-5, warm_start=True)
+    """Whitening and C have the lowest held-out log loss after calibration. Then all rows count."""
+    X, y, held_out, kept = problem.X, problem.y, problem.held_out, problem.kept
+    choices = preparations(X, problem.prepared)
+    powers = [float(kept["whitening"])] if kept else list(choices)
+    strengths = [float(kept["C"])] if kept else STRENGTHS
+    inputs = cache(lambda power: choices[power](X).astype(np.float32))
 
-    def fit(strength: float, rows: np.ndarray | slice) -> tuple[np.ndarray, np.ndarray]:
+    def fit(point: Point, rows: np.ndarray | slice) -> tuple[Projection, bool]:
+        model = LogisticRegression(C=strengths[point[1]], max_iter=MAX_ITER, tol=1e-5)
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", ConvergenceWarning)  # noted below, for the last fit
-            model.set_params(C=strength).fit(inputs[rows], y[rows])
-        weights, bias = model.coef_.T.copy(), model.intercept_.copy()
-        if len(bias) == 1:
-            return weights * [-0.5, 0.5], bias * [-0.5, 0.5]
-        return weights, bias
+            model.fit(inputs(powers[point[0]])[rows], y[rows])
+        sides = [-0.5, 0.5] if len(model.intercept_) == 1 else 1
+        weights, bias = (
+            (part * sides).astype(np.float32) for part in (model.coef_.T, model.intercept_)
+        )
+        projection = replace(choices[powers[point[0]]], readout=weights, offset=bias)
+        return projection, model.n_iter_.max() < MAX_ITER
 
-    trials: list[tuple[float, float, np.ndarray]] = []
-    tunes = held_out.any() and "C" not in problem.kept
-    for strength in STRENGTHS if tunes else [float(problem.kept.get("C", 10))]:
-        weights, bias = fit(strength, ~held_out)
-        logits = (inputs @ weights + bias).astype(np.float32)
-        loss = fit_sharpness(logits[None, held_out], y[held_out])[1] if held_out.any() else 0.0
-        trials.append((loss, float(strength), logits))
-        if len(trials) > 4 and min(t[0] for t in trials[-2:]) > min(t[0] for t in trials):
-            break
-    _, strength, trial = min(trials, key=lambda t: t[0])
-
-    weights, bias = fit(strength, slice(None))
-    projection = Projection(mean, (scale[:, None] * weights).astype(np.float32))
-    projection.offset = bias.astype(np.float32)
-    corners = np.eye(len(bias), dtype=np.float32)
-    reason = "max_iter" if model.n_iter_.max() >= MAX_ITER else "converged"
-    notes = Notes({"C": round(strength, 3)}, reason)
-    return Space(projection, projection(X), corners, trial, held_out, corners, notes)
+    trial = cache(lambda point: fit(point, ~held_out)[0])
+    best: Point = len(powers) // 2, (len(strengths) - 1) // 2
+    if held_out.any():
+        best = walk_downhill(
+            lambda point: fit_sharpness(trial(point)(X[held_out])[None], y[held_out])[1],
+            best,
+            (len(powers), len(strengths)),
+        )
+    projection, converged = fit(best, slice(None))
+    settings: Settings = {"C": strengths[best[1]], "whitening": powers[best[0]]}
+    notes, corners = (
+        Notes(settings, "converged" if converged else "max_iter"),
+        np.eye(y.max() + 1, dtype=np.float32),
+    )
+    return Space(projection, projection(X), corners, trial(best)(X), held_out, corners, notes)

@@ -26,16 +26,18 @@ class Recipe:
     pca: int = 80
     training: Training = field(default_factory=Training)
     backoff: float = 90
+    balance: str = "auto"
     seed: int = 0
 
     def for_run(self, run: Run) -> "Recipe":
         method = METHODS[run.method]
+        follows = method.adapts and self.decision == "least-cost"
         return replace(
             self,
             method=run.method,
             measure=run.measure,
             k=None if run.k == OWN_K else int(run.k),
-            decision=method.decision or self.decision,
+            decision=self.decision if follows else method.decision or self.decision,
             training=self.training if method.trains else Training(),
             seed=int(run.seed),
         )

@@ -24,7 +24,7 @@ class Notes:
 
 @dataclass
 class Problem:
-    """Training images only. Classes are numbered from 0, and each has at least one row."""
+    """Training images only. Classes are numbered from 0, and each has a row or a `text`."""
 
     X: np.ndarray
     y: np.ndarray
@@ -35,6 +35,8 @@ class Problem:
     training: Training = field(default_factory=Training)
     checkpoint: MutableMapping[str, np.ndarray] | None = None
     kept: Settings = field(default_factory=dict)  # an earlier fit's choices, not to be made again
+    prepared: bool = False  # X is a fused feature, whose weights must stay
+    text: np.ndarray | None = None  # rows × classes: each image's score for each class's name
 
 
 @dataclass
@@ -46,6 +48,7 @@ class Space:
     unseen: np.ndarray
     trial_prototypes: np.ndarray
     notes: Notes = field(default_factory=Notes)
+    by_outputs: bool = False  # a dimension is a class's ridge output, and needs no neighbours
 
 
 def class_means(Z: np.ndarray, y: np.ndarray, rows: np.ndarray | slice = slice(None)) -> np.ndarray:

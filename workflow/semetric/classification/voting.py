@@ -1,23 +1,30 @@
 """From a learned space to class probabilities and a decision."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from semetric.classification.space import Space
 from semetric.learners.calibration import fit_sharpness, softmax
+from semetric.learners.label_text import USUAL_SHARPNESS
 from semetric.neighbours import nearest
 
 VOTE_FLOOR = 0.01
+OUTPUT_FLOOR = 0.02
 MOST_CALIBRATION_SCORES = 1_000_000
 MOST_CALIBRATION_ROWS = 10_000
+FEWEST_FOR_ALL_EVIDENCE = 50
 # What a plain error adds to the hierarchical cost. Never zero, so that synonyms do not tie.
 ERROR_WEIGHT = {"least-cost": 1e-3, "balanced": 0.25}
+# The kinds of evidence in ridge outputs.
+OUTPUT, LOG_OUTPUT, RELATIVES, SIZE = range(4)
+
+Found = tuple[np.ndarray, np.ndarray]  # neighbours, and their distances
 
 
 @dataclass
 class Votes:
-    neighbours: np.ndarray
     probabilities: np.ndarray
     ranking: np.ndarray  # classes, the best answer first
     likeliest: np.ndarray  # classes by probability alone, whatever a mistake would cost
@@ -37,15 +44,34 @@ class Voter:
     k: int
     decision: str
     sharpness: np.ndarray | None = None
+    by_outputs: bool = False  # as in `Space`
+    error_weight: float | None = None  # in place of the decision's own
+    balance: float = 0.0  # the decision divides probabilities by this power of the class sizes
 
-    def __call__(self, Z: np.ndarray, apart: tuple[np.ndarray, np.ndarray] | None = None) -> Votes:
-        neighbours, distances = nearest(Z, self.reference, self.k, apart)
-        return self._decide(Z, neighbours, self._evidence(Z, neighbours, distances))
+    def __call__(self, Z: np.ndarray, allowed: np.ndarray | None = None) -> Votes:
+        """`allowed` marks the classes that can occur."""
+        found = nearest(Z, self.reference, self.k) if self.searches else None
+        return self.decide(Z, self.probabilities(self.evidence(Z, found), allowed))
 
-    def _evidence(self, Z: np.ndarray, neighbours: np.ndarray, distances: np.ndarray) -> np.ndarray:
-        """Kinds × rows × classes: the neighbours' log votes, and closeness to the prototypes."""
-        if self.decision == "softmax":
+    @property
+    def searches(self) -> bool:
+        return not self.by_outputs and self.decision != "softmax"
+
+    @cached_property
+    def sizes(self) -> np.ndarray:
+        """A class without images counts as the smallest with some."""
+        sizes = np.bincount(self.y, minlength=len(self.cost)).astype(float)
+        return np.maximum(sizes, sizes[sizes > 0].min() if sizes.any() else 1)
+
+    def evidence(self, Z: np.ndarray, found: Found | None) -> np.ndarray:
+        """Kinds × rows × classes."""
+        if self.by_outputs:
+            # Ridge already leans to large classes. Calibration finds how much of that is due.
+            size = np.broadcast_to(np.log(self.sizes / self.sizes.max()), Z.shape)
+            return np.array([Z, np.log(np.maximum(Z, 0) + OUTPUT_FLOOR), Z @ (1 - self.cost), size])
+        if found is None:
             return self._closeness(Z)[None]
+        neighbours, distances = found
         ranks = np.arange(neighbours.shape[1]) / neighbours.shape[1]
         # In a majority vote, nearness only breaks ties.
         weights = 1 - ranks * (1e-3 / len(ranks) if self.decision == "majority" else 1)
@@ -57,18 +83,34 @@ class Voter:
             return log_votes[None]
         return np.array([log_votes, self._closeness(Z)])
 
+    def probabilities(self, evidence: np.ndarray, allowed: np.ndarray | None = None) -> np.ndarray:
+        sharpness = np.ones(len(evidence)) if self.sharpness is None else self.sharpness
+        logits = np.tensordot(sharpness, evidence, 1)
+        return softmax(logits if allowed is None else np.where(allowed, logits, -np.inf))
+
+    def risks(self, probabilities: np.ndarray) -> np.ndarray:
+        """Rows × classes: the answer is the class with the least."""
+        weighted = probabilities * self.sizes**-self.balance
+        if self.decision not in ERROR_WEIGHT:
+            return -weighted
+        risks = weighted @ self.cost - (self.error_weight or ERROR_WEIGHT[self.decision]) * weighted
+        return np.where(probabilities > 0, risks, np.inf)
+
+    def decide(self, Z: np.ndarray, probabilities: np.ndarray) -> Votes:
+        farness = -self._closeness(Z)
+        ranking, likeliest = (
+            np.lexsort((farness, r)) for r in (self.risks(probabilities), -probabilities)
+        )
+        return Votes(probabilities, ranking, likeliest)
+
+    def doubts(self, Z: np.ndarray, probabilities: np.ndarray) -> np.ndarray:
+        """Rows × kinds: the chance of all but the likeliest class; how weak the best output is."""
+        # Summed, so that a tiny chance is not rounded away.
+        rest = np.sort(probabilities, axis=1)[:, :-1].sum(axis=1)
+        return np.column_stack([rest, -Z.max(axis=1)] if self.by_outputs else [rest])
+
     def _closeness(self, Z: np.ndarray) -> np.ndarray:
         return Z @ self.prototypes.T - (self.prototypes**2).sum(axis=1) / 2
-
-    def _decide(self, Z: np.ndarray, neighbours: np.ndarray, evidence: np.ndarray) -> Votes:
-        sharpness = np.ones(len(evidence)) if self.sharpness is None else self.sharpness
-        probabilities = softmax(np.tensordot(sharpness, evidence, 1))
-        farness = -self._closeness(Z)
-        ranking = likeliest = np.lexsort((farness, -probabilities))
-        if self.decision in ERROR_WEIGHT:
-            risk = probabilities @ self.cost - ERROR_WEIGHT[self.decision] * probabilities
-            ranking = np.lexsort((farness, risk))
-        return Votes(neighbours, probabilities, ranking, likeliest)
 
 
 def cost_of(similarity: np.ndarray | None, classes: int) -> np.ndarray:
@@ -77,8 +119,8 @@ def cost_of(similarity: np.ndarray | None, classes: int) -> np.ndarray:
     return errors if similarity is None else errors * (1 - similarity / similarity.max())
 
 
-def unseen_neighbours(space: Space, groups: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
-    """Neighbours and distances of the rows that the fit did not see, outside their own group."""
+def unseen_neighbours(space: Space, groups: np.ndarray, k: int) -> Found:
+    """Of the rows that the fit did not see, outside their own group."""
     return nearest(space.trial[space.unseen], space.trial, k, (groups[space.unseen], groups))
 
 
@@ -89,20 +131,37 @@ def calibrate(
     cost: np.ndarray,
     k: int,
     decision: str,
-    found: tuple[np.ndarray, np.ndarray] | None = None,
+    found: Found | None = None,
 ) -> tuple[Voter, np.ndarray, Votes]:
     """A calibrated voter, with the training rows that it was validated on and its votes there.
 
     `found` saves the search: `unseen_neighbours` at this k or a larger one.
     """
     rows = np.flatnonzero(space.unseen)
-    trial = Voter(space.trial, y, space.trial_prototypes, cost, k, decision)
+    trial = Voter(space.trial, y, space.trial_prototypes, cost, k, decision, None, space.by_outputs)
     Z = space.trial[rows]
-    neighbours, distances = (part[:, :k] for part in found or unseen_neighbours(space, groups, k))
-    evidence = trial._evidence(Z, neighbours, distances)
-    if len(rows):
-        most = min(MOST_CALIBRATION_ROWS, MOST_CALIBRATION_SCORES // len(cost))
-        some = np.random.default_rng(0).permutation(len(rows))[:most]
+    if trial.searches:
+        neighbours, distances = found or unseen_neighbours(space, groups, k)
+        found = neighbours[:, :k], distances[:, :k]
+    evidence = trial.evidence(Z, found)
+    most = min(MOST_CALIBRATION_ROWS, MOST_CALIBRATION_SCORES // len(cost))
+    some = np.random.default_rng(0).permutation(len(rows))[:most]
+    if space.by_outputs:
+        trial.sharpness = _output_sharpness(evidence[:, some], y[rows][some], cost)
+    elif len(rows):
         trial.sharpness, _ = fit_sharpness(evidence[:, some], y[rows][some])
     voter = replace(trial, reference=space.reference, prototypes=space.prototypes)
-    return voter, rows, trial._decide(Z, neighbours, evidence)
+    return voter, rows, trial.decide(Z, trial.probabilities(evidence))
+
+
+def _output_sharpness(evidence: np.ndarray, y: np.ndarray, cost: np.ndarray) -> np.ndarray:
+    """A few rows can set one number, and none the usual one."""
+    sharpness = np.zeros(len(evidence))
+    if len(y) < FEWEST_FOR_ALL_EVIDENCE:
+        sharpness[OUTPUT] = (
+            fit_sharpness(evidence[[OUTPUT]], y)[0][0] if len(y) else USUAL_SHARPNESS
+        )
+        return sharpness
+    if np.ptp(cost[~np.eye(len(cost), dtype=bool)]) < 1e-9:
+        evidence[RELATIVES] = 0  # no class is closer than another
+    return fit_sharpness(evidence, y, signed=SIZE)[0]

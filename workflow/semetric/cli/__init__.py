@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from semetric import __version__
-from semetric.cli import check, evaluate, fit, info, init, predict, run, update
+from semetric.cli import audit, check, evaluate, fit, info, init, predict, run, search, update
 from semetric.errors import ERROR_MARK, InputError, show_warnings
 
 
@@ -36,5 +36,5 @@ def main() -> None:
     log.setLevel(logging.INFO)
 
 
-for module in (fit, predict, update, evaluate, info, init, check, run):
+for module in (fit, predict, search, audit, update, evaluate, info, init, check, run):
     main.add_command(module.command)

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 import pandas as pd
 
 from semetric.dataset import checks
+from semetric.dataset.descriptions import read_descriptions
 from semetric.dataset.keyword_tree import KeywordTree, words_in
 from semetric.dataset.listing import list_items
 from semetric.dataset.placement import read_hierarchy
@@ -89,7 +90,11 @@ def _check_dataset(plan: Plan, name: str, findings: Findings) -> None:
     with findings.collecting(name):
         hierarchy = read_hierarchy(own.taxonomy, own.concepts, own.within, own.ic)
         if "classification" in tasks and table["label"].any():
-            classes = Classes.placed(filter(None, table["label"]), hierarchy)
+            labels = [
+                *filter(None, table["label"]),
+                *(listing.imageless if plan.classification.section.text_features else []),
+            ]
+            classes = Classes.placed(labels, hierarchy, read_descriptions(own.descriptions))
             warn(*classes.notices)
             facts += classes.lineages()
         if "annotation" in tasks:
@@ -118,7 +123,8 @@ def _warn_of_splits(plan: Plan, name: str, table: pd.DataFrame) -> None:
         )
         require_images_to_score(split.scored)
         if task == "classification":
-            warn(*checks.class_notices(table, split.test, plan.classification.section.k))
+            grid = plan.classification.section
+            warn(*checks.class_notices(table, split.test, grid.k, bool(grid.text_features)))
         else:
             warn(*checks.tag_notices(table, split.test))
     if not split.test.any():

@@ -15,10 +15,23 @@ from semetric.cli import options
 @options.taxonomy
 @options.within
 @click.option("--concepts", metavar="FILE", help="CSV that gives labels their WordNet concepts.")
+@click.option("--descriptions", metavar="FILE", help="CSV with a few words on each label.")
 @options.embeddings
 @click.option("--size", type=int, metavar="PIXELS", help="Side of a pretrained network's input.")
 @click.option(
     "--network", multiple=True, metavar="[NAME=]MODEL", help="A folder, or a name on the hub."
+)
+@click.option(
+    "--balance",
+    type=click.Choice(["auto", "equal", "none"]),
+    default="auto",
+    help="How far answers favour rare classes.",
+)
+@click.option(
+    "--decision",
+    type=click.Choice(["balanced", "least-cost"]),
+    default="balanced",
+    help="How far they favour mild mistakes.",
 )
 @options.skip_unreadable
 @click.option("--seed", type=click.IntRange(0), default=0, help="Draws the validation images.")

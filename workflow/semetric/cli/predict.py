@@ -15,6 +15,12 @@ FIRST_COLUMNS = "path label confidence concept concept_confidence tags tag_confi
 @options.form
 @click.option("--backoff", type=float, metavar="PERCENT", help="Accuracy that `concept` aims for.")
 @click.option("--neighbours", type=click.IntRange(1), default=3, show_default=True, help="To list.")
+@click.option(
+    "--only",
+    multiple=True,
+    metavar="LABEL_OR_CONCEPT",
+    help="What can occur. Repeat it for several.",
+)
 @options.embeddings
 @options.network
 def command(
@@ -23,20 +29,23 @@ def command(
     form: str,
     backoff: float | None,
     neighbours: int,
+    only: tuple[str, ...],
     embeddings: tuple[str, ...],
     network: tuple[str, ...],
 ) -> None:
     """Classify or tag images with MODEL. Results go to standard output."""
     from semetric.cli.output import print_table
+    from semetric.model.answers import allowed_classes
 
     model, vectors = options.opened(path, network, embeddings)
     if not images and not vectors:
         raise InputError("name images or folders")
+    allowed_classes(model.classifier, only)  # a wrong name should not wait for the images
     options.show_bars(always=False)
     # Unreadable images are named at the end, and do not cost the others their answers.
     unreadable: list[str] = []
     batch = model.describers.read(model.descriptors, images, vectors, unreadable)
-    answers = model.predict(batch, backoff=backoff, neighbours=neighbours)
+    answers = model.predict(batch, backoff=backoff, neighbours=neighbours, only=only)
     rows = (
         {"path": name} | vars(answer) for name, answer in zip(batch.names, answers, strict=True)
     )
@@ -49,4 +58,4 @@ def command(
 def _in_order(row: dict[str, object]) -> dict[str, object]:
     """Without the fields that this model cannot give."""
     names = dict.fromkeys([*FIRST_COLUMNS.split(), *row])
-    return {name: row[name] for name in names if row[name] not in (None, ())}
+    return {name: row[name] for name in names if row[name] is not None and row[name] != ()}

@@ -26,21 +26,29 @@ def summary(table: pd.DataFrame) -> list[str]:
     return lines
 
 
-def task_problems(table: pd.DataFrame, tasks: Sequence[str], tested: bool = True) -> list[str]:
-    """Reasons why these images cannot serve the tasks. `tested` asks for images to score on."""
-    if table.empty:
+def task_problems(
+    table: pd.DataFrame,
+    tasks: Sequence[str],
+    tested: bool = True,
+    by_name: Sequence[str] | None = None,
+) -> list[str]:
+    """Reasons why these images cannot serve the tasks. `tested` asks for images to score on.
+
+    Where classes can be known `by_name`, those and the test images' need no training image.
+    """
+    if table.empty and not by_name:
         return ["no images"]
     problems, training = [], table[table["split"] != "test"]
     if tested and (table["split"] == "train").all():
         problems.append(
             "no test images: mark some rows test, remove the split column, or set test_fraction: 0"
         )
-    if not table["split"].isin(["", "train"]).any():
+    if by_name is None and not table["split"].isin(["", "train"]).any():
         return [*problems, "no training images: mark some rows train"]
     if "classification" in tasks:
         unlabelled = table["id"][table["label"] == ""].tolist()
-        classes = sorted(set(training["label"]))
-        if len(unlabelled) == len(table):
+        classes = sorted(set(training["label"]) if by_name is None else {*table["label"], *by_name})
+        if unlabelled and len(unlabelled) == len(table):
             problems.append("classification needs class folders or a label column")
         elif unlabelled:
             problems.append(f"no label for {named(unlabelled, 5)}")
@@ -54,18 +62,27 @@ def task_problems(table: pd.DataFrame, tasks: Sequence[str], tested: bool = True
     return problems
 
 
-def require_usable(table: pd.DataFrame, tasks: Sequence[str], tested: bool, about: str) -> None:
-    if problems := task_problems(table, tasks, tested):
+def require_usable(
+    table: pd.DataFrame,
+    tasks: Sequence[str],
+    tested: bool,
+    about: str,
+    by_name: Sequence[str] | None = None,
+) -> None:
+    if problems := task_problems(table, tasks, tested, by_name):
         raise InputError(listed(f"{about}:", problems))
 
 
-def class_notices(table: pd.DataFrame, test: np.ndarray, ks: Sequence[int] = ()) -> list[str]:
+def class_notices(
+    table: pd.DataFrame, test: np.ndarray, ks: Sequence[int] = (), by_name: bool = False
+) -> list[str]:
     """Classes that kNN cannot do justice to."""
     sizes, training = table["label"].value_counts(), table["label"][~test].value_counts()
     notices, most = [], max(ks, default=0)
+    unseen = "predicted only from their name" if by_name else "never predicted"
     for what, labels in {
         "with one image": sizes.index[sizes == 1],
-        "without a training image, never predicted": sizes.index.difference(training.index),
+        f"without a training image, {unseen}": sizes.index.difference(training.index),
         f"with fewer training images than k = {most}": training.index[training < most],
     }.items():
         if len(labels):

@@ -3,19 +3,27 @@
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
 
 from semetric.dataset.arrays import checked_vectors
 from semetric.dataset.embeddings import Embeddings, read_embeddings, rows_for
-from semetric.dataset.listing import Listing, Source, frame_ids, list_frame, list_items
+from semetric.dataset.listing import (
+    Listing,
+    Source,
+    frame_ids,
+    list_frame,
+    list_items,
+    list_unlabelled,
+)
 from semetric.dataset.table import as_table, inspected
 from semetric.errors import InputError, counted, listed, warn
 
 SKIP_ADVICE = "leave them out with --skip-unreadable (skip_unreadable=True)"
 
-Given = str | os.PathLike | pd.DataFrame
+Given: TypeAlias = str | os.PathLike | pd.DataFrame
 GivenVectors = Mapping[str, np.ndarray | str | os.PathLike]
 
 
@@ -31,13 +39,13 @@ class Data:
         return found.vectors[rows_for(ids, found.ids, feature)]
 
 
-def read_data(given: Given, embeddings: GivenVectors | None = None) -> Data:
+def read_data(given: Given, embeddings: GivenVectors | None = None, labelled: bool = True) -> Data:
     """Whatever was left out, or could be read in two ways, is warned of."""
     if isinstance(given, pd.DataFrame):
-        name, listing = "the table", list_frame(given)
+        name, listing = "the DataFrame", (list_frame if labelled else list_unlabelled)(given)
     elif isinstance(given, str | os.PathLike):
         name = os.fspath(given)
-        listing = list_items(Source.at(name))
+        listing = list_items(Source.at(name)) if labelled else list_unlabelled(name)
     else:
         raise InputError(
             f"expected a folder, a manifest or a DataFrame, not {type(given).__name__}"

@@ -26,6 +26,7 @@ __all__ = [
     "image_id",
     "list_frame",
     "list_items",
+    "list_unlabelled",
 ]
 
 
@@ -63,6 +64,13 @@ def list_items(source: Source) -> Listing:
 def list_frame(frame: "pd.DataFrame") -> Listing:
     """A DataFrame with a manifest's columns. Relative paths start at the working directory."""
     return _in_order(read_table(frame_table(frame)))
+
+
+def list_unlabelled(given: "str | pd.DataFrame") -> Listing:
+    """A manifest or a DataFrame that may have nothing but paths."""
+    table = file_table(given, labelled=False) if isinstance(given, str) else frame_table(given)
+    blank = {"label": [""] * len(table.numbers)}
+    return _in_order(read_table(replace(table, columns={**blank, **table.columns})))
 
 
 def frame_ids(frame: "pd.DataFrame") -> list[str]:

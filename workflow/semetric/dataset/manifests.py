@@ -46,8 +46,10 @@ class Table:
         raise InputError(f"{self.name}: no column path or id among {named(list(self.columns))}")
 
 
-def file_table(path: str) -> Table:
-    sheet = read_sheet(path, _is_header, EXPECTED)
+def file_table(path: str, labelled: bool = True) -> Table:
+    sheet = read_sheet(
+        path, *((_is_header, EXPECTED) if labelled else (_names_images, "a column path"))
+    )
     columns: dict[str, Sequence[Cell]] = {}
     for name, plain in zip(sheet.header, _without_groups(sheet.header), strict=True):
         cells = sheet.column(name)
@@ -114,6 +116,10 @@ def _is_header(header: list[str]) -> bool:
     header = _without_groups(header)
     says_something = {"label", "remove"} & {*header} or _keyword_columns(header)
     return bool({*NAME_COLUMNS} & {*header} and says_something)
+
+
+def _names_images(header: list[str]) -> bool:
+    return bool({*NAME_COLUMNS} & {*header})
 
 
 def _without_groups(header: list[str]) -> list[str]:

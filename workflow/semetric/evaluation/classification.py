@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from semetric.classification.space import Notes
+from semetric.evaluation.retrieval import Retrieval
 from semetric.taxonomy.graph import Taxonomy
 
 TOP = 5
@@ -23,6 +24,7 @@ class Predictions:
     backoff_curve: np.ndarray  # accuracy and specificity at each penalty
     scores: dict[str, float]
     notes: Notes
+    retrieval: dict[str, Retrieval]  # in the grid: by "space" and by "meaning"
 
     @property
     def right(self) -> np.ndarray:

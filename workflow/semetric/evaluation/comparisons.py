@@ -33,7 +33,7 @@ def classification_runs(results: Results, grid: Grid) -> pd.DataFrame:
     def row(run: Run) -> dict[str, str | float]:
         found = results[run]
         chosen = " ".join(f"{name}={value}" for name, value in found.notes.settings.items())
-        return {**_axes(run), "seed": run.seed, **found.scores, "chosen": chosen}
+        return {**axes_of(run), "seed": run.seed, **found.scores, "chosen": chosen}
 
     return pd.DataFrame(map(row, grid.runs()))
 
@@ -82,7 +82,7 @@ def semantics(results: Results, grid: Grid, dataset: str) -> pd.DataFrame:
                 for part, value in zip(("difference", "low", "high"), gap, strict=True)
             }
             rows.append(
-                {**_axes(seeds[0]), "against": against, **figures, "verdict": verdict(gaps)}
+                {**axes_of(seeds[0]), "against": against, **figures, "verdict": verdict(gaps)}
             )
     return pd.DataFrame(rows)
 
@@ -146,6 +146,6 @@ def compared_on_concepts(results: Results, grid: Grid, dataset: str) -> list[lis
     return [seeds for seeds in every if seeds[0].feature == best.feature and seeds[0].k in ks]
 
 
-def _axes(run: Run) -> dict[str, str]:
+def axes_of(run: Run) -> dict[str, str]:
     axes = run._asdict() | {"k": "" if run.k == OWN_K else run.k}
     return {name: value for name, value in axes.items() if name != "seed"}

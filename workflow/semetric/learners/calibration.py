@@ -8,11 +8,13 @@ def softmax(logits: np.ndarray) -> np.ndarray:
     return weights / weights.sum(axis=-1, keepdims=True)
 
 
-def fit_sharpness(evidence: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, float]:
+def fit_sharpness(
+    evidence: np.ndarray, y: np.ndarray, signed: int | None = None
+) -> tuple[np.ndarray, float]:
     """Positive weights β under which softmax(Σ βₑ·evidence[e]) fits y best, and its log loss.
 
     `evidence` is kinds × rows × classes. Targets are softened as Platt does, so that a handful of
-    right answers is not taken for certainty.
+    right answers is not taken for certainty. The weight of the kind `signed` may be negative too.
     """
     evidence = evidence - evidence.mean(axis=2, keepdims=True, dtype=float)
     spread = np.maximum(evidence.std(axis=(1, 2)), 1e-12)
@@ -24,8 +26,9 @@ def fit_sharpness(evidence: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, floa
         peak = logits.max(axis=1)
         return (peak + np.log(np.exp(logits - peak[:, None]).sum(axis=1))).mean() - beta @ wanted
 
-    floor = 1e-3
-    beta = np.full(len(evidence), 0.5)
+    floor, beta = np.full(len(evidence), 1e-3), np.full(len(evidence), 0.5)
+    if signed is not None:
+        floor[signed], beta[signed] = -np.inf, 0
     loss = log_loss(beta)
     for _ in range(30):  # projected Newton steps on a convex problem
         weighted = evidence * softmax(np.tensordot(beta, evidence, 1))
@@ -41,4 +44,4 @@ def fit_sharpness(evidence: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, floa
         (beta, loss), previous = better, loss
         if previous - loss < 1e-8:
             break
-    return beta / spread, float(loss)
+    return beta / spread * (spread > 1e-12), float(loss)

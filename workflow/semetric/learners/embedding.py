@@ -10,16 +10,18 @@ from functools import cache
 import numpy as np
 
 from semetric.learners.calibration import fit_sharpness
-from semetric.learners.pca import fit_pca
-from semetric.learners.projection import Projection, rbf, signed_root
+from semetric.learners.grid_walk import Point, walk_downhill
+from semetric.learners.label_text import text_weight
+from semetric.learners.preparation import preparations
+from semetric.learners.projection import Projection, rbf
 from semetric.learners.ridge import fit_ridge, left_out_by_penalty
-from semetric.splits import stratified_sample
+from semetric.splits import has_classmates, stratified_sample
 
 LANDMARKS = 5_000
 TUNING_ROWS = 2_000
-MOST_COMPONENTS = 1_024
+FEWEST_TO_TUNE_ON = 10
+USUAL_PENALTY = 0.1
 MOST_SEMANTIC_SHARE = 0.9
-WHITENINGS = (0.0, 0.5, 1.0)
 GAMMAS = (0.125, 0.25, 0.5, 1.0, 2.0, 4.0, 8.0)
 PENALTIES = (0.01, 0.03, 0.1, 0.3, 1.0, 3.0)
 
@@ -43,89 +45,79 @@ def fit_embedding(
     kernel: bool = True,
     landmarks: int = LANDMARKS,
     kept: Settings | None = None,
+    prepared: bool = False,
+    text: np.ndarray | None = None,
 ) -> Embedding:
-    """Every setting is chosen by leave-one-out log loss on the training rows, unless `kept`."""
-    targets = np.eye(y.max() + 1, dtype=np.float32)[y]
-    preparations = _preparations(X)
-    rows = stratified_sample(y, TUNING_ROWS, rng)
+    """Every setting is chosen by leave-one-out log loss on the training rows, unless `kept`.
+
+    `text` has each row's score for each class's name, and may know classes that y lacks.
+    """
+    classes = y.max() + 1 if text is None else text.shape[1]
+    targets = np.eye(classes, dtype=np.float32)[y]
+    targets = targets if text is None else np.hstack([targets, text])
+    choices, rows = preparations(X, prepared), stratified_sample(y, TUNING_ROWS, rng)
     if kept and "penalty" in kept:
         whitening, gamma, penalty = (
             float(kept.get(n, 1)) for n in ("whitening", "gamma", "penalty")
         )
     else:
-        whitening, gamma, penalty = _tune(preparations, X[rows], y[rows], groups[rows], kernel)
+        whitening, gamma, penalty = _tune(choices, X[rows], y[rows], groups[rows], kernel)
 
-    projection = preparations[whitening]
-    prepared = projection(X)
+    projection = choices[whitening]
+    inputs = projection(X)
     if kernel:
-        chosen = prepared[np.sort(rng.permutation(len(X))[:landmarks])]
+        chosen = inputs[np.sort(rng.permutation(len(X))[:landmarks])]
         projection = replace(projection, landmarks=chosen, gamma=gamma)
         weights, outputs = fit_ridge(
-            lambda rows: rbf(prepared[rows], chosen, gamma),
+            lambda rows: rbf(inputs[rows], chosen, gamma),
             penalty * rbf(chosen, chosen, gamma),
             targets,
             groups,
         )
     else:
-        ridge = penalty * np.eye(prepared.shape[1])
-        weights, outputs = fit_ridge(prepared.__getitem__, ridge, targets, groups)
+        ridge = penalty * np.eye(inputs.shape[1])
+        weights, outputs = fit_ridge(inputs.__getitem__, ridge, targets, groups)
 
-    share, codes = _codes(outputs, y, similarity)
     settings: Settings = {"whitening": whitening, "penalty": penalty}
+    if text is not None:
+        outputs, unexplained = outputs[:, :classes], text - outputs[:, classes:]
+        weight = round(text_weight(text, outputs, unexplained, y, has_classmates(y, groups)), 3)
+        weights = weights[:, :classes] - weight * weights[:, classes:]
+        outputs, settings["text_weight"] = outputs + weight * unexplained, weight
+    share, codes = _codes(outputs, y, similarity)
     settings["semantic_share"] = round(share, 3)
     settings |= {"gamma": gamma} if kernel else {}
     return Embedding(replace(projection, readout=weights @ codes), outputs @ codes, codes, settings)
 
 
-def _preparations(X: np.ndarray) -> dict[float, Projection]:
-    """Root (if nothing is negative), standardise, whiten to each degree, and take unit length."""
-    root = bool(X.min() >= 0)
-    values = signed_root(X) if root else X.copy()
-    variance = values.var(axis=0)
-    # Damped, or a histogram's rarest bins would outweigh the rest.
-    scale = 1 / np.sqrt(variance + 0.1 * variance.mean() + 1e-30)
-    values *= scale
-    pca, variances = fit_pca(values, MOST_COMPONENTS)
-    damped = (variances / variances.mean() + 1).astype(X.dtype)
-    # In few dimensions an image's distance from the mean is too large a part of what is known.
-    unit = len(variances) >= 32
-    preparations = {}
-    for power in WHITENINGS:
-        stretch = damped ** (-power / 2)
-        stretch /= np.sqrt(np.sum(variances * stretch**2))
-        matrix = scale[:, None] * pca.matrix * stretch
-        preparations[power] = Projection(pca.mean / scale, matrix, root, unit)
-    return preparations
+def left_out_loss(
+    gram: np.ndarray, y: np.ndarray, groups: np.ndarray, judged: np.ndarray
+) -> tuple[float, float]:
+    """Kernel ridge's least log loss on the `judged` rows, and the penalty that gives it."""
+    if judged.sum() < FEWEST_TO_TUNE_ON:
+        return 0.0, USUAL_PENALTY
+    targets = np.eye(y.max() + 1, dtype=np.float32)[y]
+    outputs = left_out_by_penalty(gram, targets, groups, PENALTIES)
+    losses = [fit_sharpness(output[None, judged], y[judged])[1] for output in outputs]
+    return min(losses), PENALTIES[int(np.argmin(losses))]
 
 
 def _tune(
-    preparations: dict[float, Projection],
-    X: np.ndarray,
-    y: np.ndarray,
-    groups: np.ndarray,
-    kernel: bool,
+    choices: dict[float, Projection], X: np.ndarray, y: np.ndarray, groups: np.ndarray, kernel: bool
 ) -> tuple[float, float, float]:
-    """Walk downhill on the grid of whitening and kernel width, with the best penalty for each."""
-    targets = np.eye(y.max() + 1, dtype=np.float32)[y]
+    """Whitening and kernel width, with the best penalty for each."""
+    powers, gammas = list(choices), GAMMAS if kernel else (1.0,)
+    judged = has_classmates(y, groups)
 
     @cache
-    def best_at(point: tuple[int, int]) -> tuple[float, float]:
-        prepared = preparations[WHITENINGS[point[0]]](X)
-        gram = rbf(prepared, prepared, GAMMAS[point[1]]) if kernel else prepared @ prepared.T
-        outputs = left_out_by_penalty(gram, targets, groups, PENALTIES)
-        losses = [fit_sharpness(output[None], y)[1] for output in outputs]
-        return min(losses), PENALTIES[int(np.argmin(losses))]
+    def best_at(point: Point) -> tuple[float, float]:
+        inputs = choices[powers[point[0]]](X)
+        gram = rbf(inputs, inputs, gammas[point[1]]) if kernel else inputs @ inputs.T
+        return left_out_loss(gram, y, groups, judged)
 
-    moves = [(1, 0), (-1, 0), (0, 1), (0, -1)] if kernel else [(1, 0), (-1, 0)]
-    point, previous = (1, GAMMAS.index(1.0)), None
-    while point != previous:
-        previous = point
-        for move in moves:
-            trial = (point[0] + move[0], point[1] + move[1])
-            on_grid = 0 <= trial[0] < len(WHITENINGS) and 0 <= trial[1] < len(GAMMAS)
-            if on_grid and best_at(trial)[0] < best_at(point)[0] - 1e-4:
-                point = trial
-    return WHITENINGS[point[0]], GAMMAS[point[1]], best_at(point)[1]
+    start = len(powers) // 2, gammas.index(0.5 if kernel else 1.0)
+    best = walk_downhill(lambda point: best_at(point)[0], start, (len(powers), len(gammas)))
+    return powers[best[0]], gammas[best[1]], best_at(best)[1]
 
 
 def _codes(

@@ -65,6 +65,7 @@ class Trainer:
         start = self._start(inputs, y)
 
         def in_input_space(A: np.ndarray) -> np.ndarray:
+            assert pca.matrix is not None
             return (A * stretch) @ pca.matrix.T
 
         steps, scores, trial = self.max_iter, [], start

@@ -1,13 +1,21 @@
 """A model's answer for one image."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
+import numpy as np
+
+from semetric.classification.novelty import UNKNOWN_ABOVE, Novelty
+from semetric.errors import InputError, named
 from semetric.model.classifier import Classifier
 from semetric.model.describing import Batch
+from semetric.taxonomy.graph import ADDED_ROOT
 
 if TYPE_CHECKING:
     from semetric.model.tagger import Tagger
+
+SAME_LOOK = 1e-5
 
 
 @dataclass(frozen=True)
@@ -20,6 +28,10 @@ class Prediction:
     neighbours : ids of the training images that look most alike.
     concept, concept_confidence : the label or, where that is unsure, a broader concept.
     tags, tag_confidences : a tagger's five surest keywords, and the chance of each.
+    lineage, lineage_confidences : the label's ancestors, broadest first, down to the label itself,
+        and the chance that the image is of each or of anything below it.
+    novelty, unknown : the share of known-class images that look less strange, and whether that is
+        above 0.95.
     """
 
     label: str
@@ -29,38 +41,95 @@ class Prediction:
     concept_confidence: float | None = None
     tags: tuple[str, ...] = ()
     tag_confidences: tuple[float, ...] = ()
+    lineage: tuple[str, ...] = ()
+    lineage_confidences: tuple[float, ...] = ()
+    novelty: float | None = None
+    unknown: bool | None = None
+
+
+def allowed_classes(classifier: Classifier | None, only: Sequence[str] | str) -> np.ndarray | None:
+    """A label stands for that class alone, and any other concept for all classes below it."""
+    if not (names := [only] if isinstance(only, str) else list(only)):
+        return None
+    if not classifier:
+        raise InputError("only is for classifiers, and this model is a tagger")
+    allowed = np.isin(classifier.labels, names)
+    for name in (name for name in names if name not in classifier.labels):
+        below = classifier.classes_under(name)
+        if below is None or not below.any():
+            raise InputError(
+                f"the model has no class or concept {name!r}. Its classes: "
+                + named(classifier.labels.tolist())
+            )
+        allowed |= below
+    return allowed
 
 
 def classify(
-    classifier: Classifier, batch: Batch, backoff: float | None, neighbours: int
+    classifier: Classifier,
+    batch: Batch,
+    backoff: float | None,
+    neighbours: int,
+    allowed: np.ndarray | None,
 ) -> list[Prediction]:
-    vectors = batch.of(classifier.training.descriptors)
-    votes, labels = classifier.votes(vectors), classifier.labels
+    vectors, taxonomy = batch.of(classifier.training.descriptors), classifier.taxonomy
+    Z = classifier.place(vectors)
+    unrestricted = classifier.voter(Z)
+    votes = unrestricted if allowed is None else classifier.voter(Z, allowed)
     nodes, masses = classifier.backoff.answer(votes.probabilities, classifier.penalty(backoff))
-    concepts = classifier.taxonomy.plain_names(classifier.classes.labels.tolist())
-    alike = classifier.training.items.ids[classifier.look_alikes(vectors, neighbours)]
-    return [
-        Prediction(
-            labels[best],
-            float(votes.probabilities[row, best]),
-            tuple(alike[row]),
-            concepts[nodes[row]],
-            min(float(masses[row]), 1.0),
+    names, labels = taxonomy.plain_names(classifier.classes.labels.tolist()), classifier.labels
+    alike, distances = classifier.look_alikes(vectors, neighbours)
+    doubts = classifier.voter.doubts(Z, unrestricted.probabilities)
+    strangeness = _strangeness(classifier.novelty, distances, doubts, batch)
+    under, lineages, answers = taxonomy.under[classifier.trained], taxonomy.lineages(), []
+    for row, best in enumerate(votes.ranking[:, 0]):
+        line = [node for node in lineages[classifier.trained[best]] if names[node] != ADDED_ROOT]
+        answer = Prediction(
+            label=labels[best],
+            confidence=float(votes.probabilities[row, best]),
+            neighbours=tuple(classifier.training.items.ids[alike[row]]),
+            concept=names[nodes[row]],
+            concept_confidence=min(float(masses[row]), 1.0),
+            lineage=tuple(names[node] for node in line),
+            lineage_confidences=tuple(
+                np.minimum(votes.probabilities[row] @ under[:, line], 1).tolist()
+            ),
         )
-        for row, best in enumerate(votes.ranking[:, 0])
-    ]
+        answers.append(_with_novelty(answer, strangeness[row]))
+    return answers
 
 
 def tag(
     tagger: "Tagger", batch: Batch, neighbours: int, classified: list[Prediction] | None
 ) -> list[Prediction]:
     """The classifier's answers with tags or, without a classifier, the tagger's own."""
-    images = tagger.problem.queries(batch.of(tagger.training.descriptors))
-    words, chances = tagger.tags(images)
+    vectors = batch.of(tagger.training.descriptors)
+    words, chances = tagger.tags(images := tagger.problem.queries(vectors))
     if classified is None:
         alike = tagger.training.items.ids[tagger.annotator.neighbours(images, neighbours)]
-        classified = list(map(Prediction, words[:, 0], chances[:, 0].tolist(), map(tuple, alike)))
+        plain = map(Prediction, words[:, 0], chances[:, 0].tolist(), map(tuple, alike))
+        distances = tagger.training.look_alikes(vectors, 1)[1]
+        strangeness = _strangeness(tagger.novelty, distances, np.empty((len(batch), 0)), batch)
+        classified = list(map(_with_novelty, plain, strangeness))
     return [
         replace(answer, tags=tuple(tags), tag_confidences=tuple(sure))
         for answer, tags, sure in zip(classified, words, chances.tolist(), strict=True)
     ]
+
+
+def _strangeness(
+    novelty: Novelty | None, distances: np.ndarray, doubts: np.ndarray, batch: Batch
+) -> list[float] | list[None]:
+    if not novelty:
+        return [None] * len(batch)
+    # A descriptor can make much of nothing, so a blank picture is told by its pixels.
+    shows_nothing = batch.blank & (distances[:, 0] > SAME_LOOK)
+    return np.where(shows_nothing, 1, novelty(np.hstack([distances[:, :1], doubts]))).tolist()
+
+
+def _with_novelty(answer: Prediction, novelty: float | None) -> Prediction:
+    return (
+        answer
+        if novelty is None
+        else replace(answer, novelty=novelty, unknown=novelty > UNKNOWN_ABOVE)
+    )

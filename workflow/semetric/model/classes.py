@@ -5,7 +5,9 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from semetric.dataset.placement import Hierarchy, place
+from semetric.dataset.placement import Hierarchy, label_words, place
+from semetric.dataset.spreadsheets import same_text
+from semetric.errors import named
 from semetric.taxonomy.graph import Taxonomy
 
 LINEAGES_SHOWN = 3
@@ -17,14 +19,29 @@ class Classes:
     taxonomy: Taxonomy
     hierarchy: Hierarchy | None = None  # what places further labels; format 1 kept none
     notices: list[str] = field(default_factory=list)
+    descriptions: dict[str, str] = field(default_factory=dict)
+    prompts: list[str] = field(default_factory=list)  # for an image-text model
 
     @classmethod
     def placed(
-        cls, labels: Iterable[str], hierarchy: Hierarchy, lenient: bool = False
+        cls,
+        labels: Iterable[str],
+        hierarchy: Hierarchy,
+        descriptions: dict[str, str] | None = None,
+        lenient: bool = False,
     ) -> "Classes":
-        names = sorted(set(labels))
-        found = place(hierarchy, names, lenient=lenient)
-        return cls(np.array(names, object), found.taxonomy, found.hierarchy, found.notices)
+        names, described = sorted(set(labels)), descriptions or {}
+        found, prompts = place(hierarchy, names, lenient=lenient), []
+        for name, (words, parent) in zip(names, label_words(found, names), strict=True):
+            kind = f", a kind of {parent}" if parent and parent.lower() != words.lower() else ""
+            prompts.append(
+                f"a photo of {words}{kind}. {described.get(same_text(name), '')}".strip()
+            )
+        unused = sorted(described.keys() - set(map(same_text, names)))
+        notices = found.notices + [f"described, but no class: {named(unused)}"] * bool(unused)
+        return cls(
+            np.array(names, object), found.taxonomy, found.hierarchy, notices, described, prompts
+        )
 
     def with_labels(self, labels: Iterable[str]) -> "Classes":
         """These classes and more. One that the taxonomy lacks goes under its root."""
@@ -32,7 +49,9 @@ class Classes:
         if not new:
             return self
         if self.hierarchy:
-            return self.placed([*self.labels, *new], self.hierarchy, lenient=True)
+            return self.placed(
+                [*self.labels, *new], self.hierarchy, self.descriptions, lenient=True
+            )
         old, names = self.taxonomy, np.array([*self.labels, *new], object)
         nodes, order = (
             [*old.classes, *range(len(old.nodes), len(old.nodes) + len(new))],

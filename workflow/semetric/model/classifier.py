@@ -1,16 +1,18 @@
 """The one owner of a fitted classifier. Workflow, commands and estimators all use it."""
 
-from collections.abc import MutableMapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 
 from semetric.classification.backoff import Backoff, penalty_for
+from semetric.classification.novelty import Novelty
 from semetric.classification.recipe import Recipe
-from semetric.classification.space import Notes, Problem, Settings, Space
-from semetric.classification.voting import Voter, Votes, calibrate, cost_of
+from semetric.classification.space import Notes, Settings, Space
+from semetric.classification.voting import Voter, Votes
 from semetric.dataset.columns import Columns
+from semetric.errors import named
 from semetric.evaluation.classification import (
     TOP,
     Predictions,
@@ -18,26 +20,16 @@ from semetric.evaluation.classification import (
     classification_scores,
 )
 from semetric.evaluation.intervals import accuracy_interval
-from semetric.grid import NO_MEASURE, SHUFFLED
-from semetric.learners.look import Look
 from semetric.learners.pca import fit_pca
-from semetric.learners.projection import Projection
+from semetric.learners.projection import Projection, fused
 from semetric.model.classes import Classes
+from semetric.model.classification_problem import ClassificationProblem, LeftOut, with_text
+from semetric.model.label_texts import LabelText
 from semetric.model.training_set import RETUNE_GROWTH, TrainingSet
 from semetric.neighbours import nearest
-from semetric.registry import METHODS, load
-from semetric.splits import rng_for
+from semetric.registry import METHODS
+from semetric.splits import independent_count
 from semetric.taxonomy.graph import Taxonomy
-
-DEFAULT_K = 5
-
-
-@dataclass(frozen=True)
-class LeftOut:
-    """Training images, answered by a fit that did not see them."""
-
-    rows: np.ndarray
-    votes: Votes
 
 
 @dataclass(frozen=True)
@@ -46,87 +38,79 @@ class Classifier:
     training: TrainingSet
     classes: Classes
     trained: np.ndarray  # the classes that can be answered
-    steps: list[Projection]  # from descriptors into the learned space
+    fusion: list[Projection]  # for each of several descriptors
+    steps: list[Projection]  # from there into the learned space
+    text: LabelText | None
     voter: Voter
     validated: np.ndarray  # the share of right backed-off answers at each penalty,
     validation_size: float  # on this many independent images
     notes: Notes
     tuned_on: int  # training images when the settings were chosen
-    expected: dict[str, float] = field(default_factory=dict)  # scores of the left-out answers
+    novelty: Novelty | None = None
+    expected: dict[str, float] = field(default_factory=dict)
     left_out: LeftOut | None = None  # not stored
 
     @classmethod
     def fit(
         cls,
-        training: TrainingSet,
-        classes: Classes,
-        recipe: Recipe,
+        problem: ClassificationProblem,
         kept: Settings | None = None,
-        similarity: np.ndarray | None = None,
+        fusion: list[Projection] | None = None,
     ) -> "Classifier":
-        """`similarity`, between the classes, stands in for the taxonomy's."""
-        X, steps = np.hstack(training.vectors), []
-        if METHODS[recipe.method].on_pca:
-            steps.append(fit_pca(X, recipe.pca)[0])
+        """`kept` and `fusion` are an earlier fit's choices, which are then not made again."""
+        fusion, steps = fusion or problem.fusion(), []
+        X = fused(fusion, problem.training.vectors)
+        if METHODS[problem.recipe.method].on_pca:
+            steps.append(fit_pca(X, problem.recipe.pca)[0])
             X = steps[-1](X)
-        space = cls.learn(X, training, classes, recipe, kept, similarity)
-        return cls.calibrated(space, training, classes, recipe, steps, similarity)
-
-    @staticmethod
-    def learn(
-        X: np.ndarray,
-        training: TrainingSet,
-        classes: Classes | None,
-        recipe: Recipe,
-        kept: Settings | None = None,
-        similarity: np.ndarray | None = None,
-        checkpoint: MutableMapping[str, np.ndarray] | None = None,
-    ) -> Space:
-        """The first half of `fit`, which does not depend on k. X is what the method takes."""
-        labels = training.items.labels
-        if similarity is None and classes and recipe.measure != NO_MEASURE:
-            every = classes.similarity(recipe.measure.removeprefix(SHUFFLED), labels)
-            similarity = _among(np.unique(classes.numbers(labels)), every, recipe)
-        y, rng = np.unique(labels, return_inverse=True)[1], rng_for(recipe.seed, "metric")
-        given = X, y, training.items.links, training.held_out, similarity
-        problem = Problem(*given, rng, recipe.training, checkpoint, kept or {})
-        return load(METHODS[recipe.method].code)(problem)
+        return cls.calibrated(problem, problem.learn(X, bool(fusion), kept), fusion, steps)
 
     @classmethod
     def calibrated(
         cls,
+        problem: ClassificationProblem,
         space: Space,
-        training: TrainingSet,
-        classes: Classes,
-        recipe: Recipe,
+        fusion: Sequence[Projection] = (),
         steps: Sequence[Projection] = (),
-        similarity: np.ndarray | None = None,
     ) -> "Classifier":
-        """The second half of `fit`. `steps` led from the descriptors to what the method took."""
-        items = training.items
-        trained, y = np.unique(classes.numbers(items.labels), return_inverse=True)
-        cost = _among(trained, 1 - classes.taxonomy.similarity("lcs"), recipe)
-        is_control = recipe.measure == NO_MEASURE and METHODS[recipe.method].measure != NO_MEASURE
-        if is_control or similarity is not None:
-            cost = cost_of(similarity, len(trained))
-        k = recipe.k or int(space.notes.settings.get("k", DEFAULT_K))
-        voter, rows, votes = calibrate(space, y, items.links, cost, k, recipe.decision)
-        backoff = Backoff(classes.taxonomy, trained)
-        validated = backoff.curve(votes.probabilities, trained[y[rows]])[:, 0]
+        """The second half of `fit`, which the workflow repeats for each k."""
+        training, trained = problem.training, problem.trained
+        voter, left_out = problem.calibrate(space)
+        items, chances = training.items[left_out.rows], left_out.votes.probabilities
+        backoff = Backoff(problem.named.taxonomy, trained)
+        novelty = None
+        if training.vectors and len(items):
+            novelty = training.novelty(
+                left_out.rows, voter.doubts(space.trial[left_out.rows], chances)
+            )
         fitted = cls(
-            *(recipe, training, classes, trained, [*steps, space.projection], voter),
-            *(validated, len(rows), space.notes, len(items)),
-            left_out=LeftOut(rows, votes),
+            recipe=problem.recipe,
+            training=training,
+            classes=problem.named,
+            trained=trained,
+            fusion=list(fusion),
+            steps=[*steps, space.projection],
+            text=problem.text,
+            voter=voter,
+            validated=backoff.curve(chances, problem.named.numbers(items.labels))[:, 0],
+            validation_size=independent_count(items.links),
+            notes=replace(space.notes, settings=space.notes.settings | _leanings(voter, fusion)),
+            tuned_on=len(training),
+            novelty=novelty,
+            left_out=left_out,
         )
-        return fitted.expecting(fitted.assess(votes, items[rows])) if len(rows) else fitted
+        return fitted.expecting(fitted.assess(left_out.votes, items)) if len(items) else fitted
 
-    def updated(self, training: TrainingSet, classes: Classes) -> "Classifier":
+    def updated(
+        self, training: TrainingSet, classes: Classes, text: LabelText | None
+    ) -> "Classifier":
         """Fitted again by the same method. Its settings stay too, until the data outgrow them."""
-        kept, outgrown = self.notes.settings, len(training) > RETUNE_GROWTH * self.tuned_on
-        if outgrown:
-            kept = {name: value for name, value in kept.items() if name == "method"}
-        fitted = self.fit(training, classes, self.recipe, kept)
-        return fitted if outgrown else replace(fitted, tuned_on=self.tuned_on)
+        problem = ClassificationProblem(training, classes, self.recipe, text)
+        if len(training) > RETUNE_GROWTH * self.tuned_on:
+            return self.fit(
+                problem, {n: v for n, v in self.notes.settings.items() if n == "method"}
+            )
+        return replace(self.fit(problem, self.notes.settings, self.fusion), tuned_on=self.tuned_on)
 
     def knowing(self, labels: np.ndarray) -> "Classifier":
         """With a place in the taxonomy for these labels too, so that their images can be scored."""
@@ -148,14 +132,25 @@ class Classifier:
         inner = self.notes.settings.get("method")
         return f"{self.recipe.method} ({inner})" if inner else self.recipe.method
 
+    def text_notices(self) -> list[str]:
+        imageless = np.setdiff1d(self.labels, self.training.items.labels).tolist()
+        if not self.text or self.notes.settings["text_weight"]:
+            return [f"classes known by their name alone: {named(imageless)}"] * bool(imageless)
+        lost = f", and so {named(imageless)} cannot be predicted" if imageless else ""
+        return [f"the labels' names say nothing about the images. They are not used{lost}"]
+
     def place(self, vectors: Sequence[np.ndarray]) -> np.ndarray:
-        Z = np.hstack(vectors)
+        Z = fused(self.fusion, vectors)
         for step in self.steps:
             Z = step(Z)
-        return Z
+        if not self.text:
+            return Z
+        return with_text(
+            Z, vectors[self.training.position(self.text.feature)], self.text, self.notes
+        )
 
-    def votes(self, vectors: Sequence[np.ndarray]) -> Votes:
-        return self.voter(self.place(vectors))
+    def votes(self, vectors: Sequence[np.ndarray], allowed: np.ndarray | None = None) -> Votes:
+        return self.voter(self.place(vectors), allowed)
 
     @cached_property
     def backoff(self) -> Backoff:
@@ -165,25 +160,28 @@ class Classifier:
         """What backing off must charge for an error, to reach this accuracy in percent."""
         return penalty_for(accuracy or self.recipe.backoff, self.validated, self.validation_size)
 
-    @cached_property
-    def look(self) -> Look:
-        return Look.of(self.training.vectors)
-
-    @cached_property
-    def training_looks(self) -> np.ndarray:
-        return self.look(self.training.vectors)
-
     def look_alikes(
         self, vectors: Sequence[np.ndarray], count: int, links: np.ndarray | None = None
-    ) -> np.ndarray:
-        """Rows of the training images that look most alike, outside the images' own `links`.
-
-        Format 1 has only those that vote.
-        """
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """As `TrainingSet.look_alikes`. Format 1 has only the images that vote."""
         if not self.training.complete:
-            return nearest(self.place(vectors), self.voter.reference, count)[0]
-        apart = None if links is None else (links, self.training.items.links)
-        return nearest(self.look(vectors), self.training_looks, count, apart)[0]
+            return nearest(self.place(vectors), self.voter.reference, count)
+        return self.training.look_alikes(vectors, count, links)
+
+    def chances(self, vectors: Sequence[np.ndarray]) -> np.ndarray:
+        return self.votes(vectors).probabilities
+
+    def classes_under(self, concept: str) -> np.ndarray | None:
+        """A mask of the `labels` at or below a concept. None if the taxonomy lacks it."""
+        node = self.taxonomy.find(concept, self.classes.labels.tolist())
+        return None if node is None else self.taxonomy.under[self.trained, node]
+
+    def meanings(self, chances: np.ndarray, similarity: np.ndarray | None = None) -> np.ndarray:
+        """Rows whose inner product is the similarity to expect between two images' classes."""
+        if similarity is None:
+            similarity = self.taxonomy.similarity("lcs")[np.ix_(self.trained, self.trained)]
+        values, axes = np.linalg.eigh(similarity)
+        return (chances @ (axes * np.sqrt(np.maximum(values, 0))) @ axes.T).astype(np.float32)
 
     def assess(self, votes: Votes, items: Columns) -> Predictions:
         """These answers against the items' labels."""
@@ -196,15 +194,7 @@ class Classifier:
         costs = 1 - self.taxonomy.similarity("lcs")[truth, ranking[:, 0]]
         curve = self.backoff.curve(votes.probabilities, truth)
         per_image = items.ids, items.links, truth, ranking, confidence, costs
-        return Predictions(*per_image, curve, scores, self.notes)
-
-    def assess_held_out(self) -> Predictions | None:
-        """On the validation images, which every method leaves out."""
-        assert self.left_out
-        if not (common := self.training.held_out[self.left_out.rows]).any():
-            return None
-        items = self.training.items[self.left_out.rows[common]]
-        return self.assess(self.left_out.votes[common], items)
+        return Predictions(*per_image, curve, scores, self.notes, {})
 
     def expecting(self, found: Predictions, kind: str = "left_out") -> "Classifier":
         """With these scores as the ones to expect. They are of "left_out" or of "test" images."""
@@ -214,8 +204,7 @@ class Classifier:
         return replace(self, expected=scores | {f"{kind}_images": len(found.ids)})
 
 
-def _among(trained: np.ndarray, matrix: np.ndarray, recipe: Recipe) -> np.ndarray:
-    """A classes × classes matrix for the trained ones, shuffled if the recipe is that control."""
-    if recipe.measure.startswith(SHUFFLED):
-        trained = rng_for(recipe.seed, "shuffle").permutation(trained)
-    return matrix[np.ix_(trained, trained)]
+def _leanings(voter: Voter, fusion: Sequence[Projection]) -> Settings:
+    found: Settings = {"weights": "+".join(f"{part.scale**2:.2f}" for part in fusion)}
+    found |= {"error_weight": voter.error_weight or 0, "balance": voter.balance}
+    return {name: value for name, value in found.items() if value}

@@ -3,7 +3,7 @@
 from semetric.storage.networks import has_deep
 
 PLAIN_FEATURES = {
-    "classification": ["gist"],
+    "classification": ["color", "gist"],
     "annotation": ["rgb", "lab", "hsv", "gist", "sift", "hue"],
 }
 MOST_IMAGES_AT_FULL_SIZE = 3_000

@@ -1,7 +1,7 @@
 """From what users hand over (paths, folders, arrays, PIL images, vectors) to descriptors."""
 
 import os
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 
@@ -10,7 +10,7 @@ from PIL import Image
 
 from semetric.blocks import in_threads, with_progress
 from semetric.dataset.arrays import checked_vectors
-from semetric.dataset.embeddings import read_embeddings, rows_for
+from semetric.dataset.embeddings import Embeddings, read_embeddings, rows_for
 from semetric.dataset.images import as_picture
 from semetric.dataset.listing import find_images, image_id
 from semetric.descriptors.describer import NETWORK_BATCH, Describer, Descriptor
@@ -22,6 +22,8 @@ IMAGES_AT_ONCE = 256
 OneImage = str | os.PathLike | np.ndarray | Image.Image
 Images = OneImage | Iterable[OneImage]
 Vectors = Mapping[str, np.ndarray | str | os.PathLike]
+BLANK = "blank"
+FAINTEST = 3  # grey levels between the darkest and the brightest pixel
 
 
 @dataclass(frozen=True)
@@ -30,9 +32,14 @@ class Batch:
 
     names: list[str]
     vectors: dict[Hashable, np.ndarray]  # by the descriptor's key
+    blank: np.ndarray  # the pictures of one flat colour
 
     def __len__(self) -> int:
         return len(self.names)
+
+    def __getitem__(self, rows: Sequence[int]) -> "Batch":
+        vectors = {key: values[rows] for key, values in self.vectors.items()}
+        return Batch([self.names[row] for row in rows], vectors, self.blank[rows])
 
     def of(self, descriptors: Sequence[Descriptor]) -> list[np.ndarray]:
         return [self.vectors[descriptor.key] for descriptor in descriptors]
@@ -64,7 +71,7 @@ class Describers:
         self,
         descriptors: Sequence[Descriptor],
         images: Images | Batch = (),
-        embeddings: Vectors | None = None,
+        embeddings: Vectors | Mapping[str, Embeddings] | None = None,
         unreadable: list[str] | None = None,
     ) -> Batch:
         """An unreadable image is an error, unless there is a list to note it in."""
@@ -91,7 +98,8 @@ class Describers:
                 raise InputError(
                     f"{descriptor.name}: expected {descriptor.width} values per image, got {width}"
                 )
-        return Batch(names, vectors)
+        blank = vectors.pop(BLANK, np.zeros(len(names), bool))
+        return Batch(names, vectors, blank)
 
     def _describer(self, descriptor: Descriptor) -> Describer:
         if descriptor.key not in self.loaded:
@@ -107,7 +115,10 @@ class Describers:
         unreadable: list[str] | None,
     ) -> tuple[list[str], dict[Hashable, np.ndarray]]:
         """Each image is decoded once. A network has threads of its own, so it runs outside ours."""
-        plain = {d.key: self._describer(d) for d in descriptors if not d.model}
+        plain: dict[Hashable, Callable] = {
+            d.key: self._describer(d) for d in descriptors if not d.model
+        }
+        plain[BLANK] = lambda pictures: np.array(list(map(_is_blank, pictures)), bool)
         networks = [d for d in descriptors if d.model]
 
         def decode(part: list[tuple[int, OneImage]]) -> tuple[list[str], list, dict]:
@@ -130,7 +141,8 @@ class Describers:
                         yield name, {key: vectors[number] for key, vectors in rows.items()}
 
         found = list(with_progress(described(), total, "describing images"))
-        vectors = {d.key: np.array([row[d.key] for _, row in found]) for d in descriptors}
+        keys = [BLANK, *(descriptor.key for descriptor in descriptors)]
+        vectors = {key: np.array([row[key] for _, row in found]) for key in keys}
         return [name for name, _ in found], vectors
 
 
@@ -162,19 +174,23 @@ def _each_image(images: Images) -> tuple[Iterable[OneImage], int | None]:
     return listed, len(listed)
 
 
+def _is_blank(picture: np.ndarray) -> bool:
+    return all(np.ptp(picture[..., channel]) < FAINTEST for channel in range(3))
+
+
 def _name(number: int, source: OneImage) -> str:
     return os.fspath(source) if isinstance(source, str | os.PathLike) else str(number)
 
 
 def _imported(
-    feature: str, value: np.ndarray | str | os.PathLike, names: list[str] | None
+    feature: str, value: np.ndarray | str | os.PathLike | Embeddings, names: list[str] | None
 ) -> tuple[list[str], np.ndarray]:
     """A file's rows join the named images by id, and an array's by position."""
-    if isinstance(value, str | os.PathLike):
-        found = read_embeddings(os.fspath(value))
+    if isinstance(value, str | os.PathLike | Embeddings):
+        found = value if isinstance(value, Embeddings) else read_embeddings(os.fspath(value))
         warn(*found.notices)
         names = found.ids if names is None else names
-        return names, found.vectors[rows_for(list(map(image_id, names)), found.ids, str(value))]
+        return names, found.vectors[rows_for(list(map(image_id, names)), found.ids, feature)]
     vectors = checked_vectors(feature, value)
     if names is not None and len(names) != len(vectors):
         raise InputError(

@@ -4,12 +4,14 @@ import logging
 import os
 from collections.abc import Sequence
 
+import numpy as np
 import pandas as pd
 
 from semetric.annotation.settings import TaggerRecipe
 from semetric.classification.recipe import Recipe
 from semetric.dataset import checks
 from semetric.dataset.data import SKIP_ADVICE, Data, Given, GivenVectors, read_data, readable
+from semetric.dataset.descriptions import read_descriptions
 from semetric.dataset.keyword_tree import KeywordTree, words_in
 from semetric.dataset.placement import read_hierarchy
 from semetric.dataset.splitting import draw_split
@@ -18,14 +20,19 @@ from semetric.descriptors.describer import Descriptor
 from semetric.errors import InputError, named, warn
 from semetric.model import features as chosen
 from semetric.model.classes import Classes
+from semetric.model.classification_problem import ClassificationProblem
 from semetric.model.classifier import Classifier
 from semetric.model.default_features import default_features
 from semetric.model.describing import Describers
 from semetric.model.fitted_descriptors import with_codebook, with_network
+from semetric.model.label_texts import LabelText
 from semetric.model.model import Model, Networks, by_feature
 from semetric.model.training_set import TrainingSet
+from semetric.storage.networks import reads_text
 
 MOST_NOTICES = 5
+BALANCES = ("auto", "equal", "none")
+DECISIONS = ("balanced", "least-cost")
 
 log = logging.getLogger("semetric")
 
@@ -37,9 +44,12 @@ def fit(
     taxonomy: str | os.PathLike | None = None,
     within: str | None = None,
     concepts: str | os.PathLike | None = None,
+    descriptions: str | os.PathLike | None = None,
     embeddings: GivenVectors | None = None,
     size: int | None = None,
     networks: Networks | None = None,
+    balance: str = "auto",
+    decision: str = "balanced",
     skip_unreadable: bool = False,
     seed: int = 0,
 ) -> Model:
@@ -54,60 +64,84 @@ def fit(
     taxonomy : a CSV file, or "flat". Default: WordNet.
     within : a WordNet concept, such as "animal.n.01", under which the labels are looked up.
     concepts : a CSV file that gives labels their WordNet concepts.
+    descriptions : a CSV file with `label` and `description`, for an image-text model to read.
     embeddings : imported vectors by feature name: a file, or an array in the DataFrame's order.
     size : the side in pixels of a pretrained network's input.
     networks : a folder or a name on the hub, by feature name, for further or local networks.
+    balance : "auto" favours rare classes as far as half a point of accuracy pays for, "equal"
+        weighs all classes alike, and "none" goes by the chances alone.
+    decision : "least-cost" takes the mildest mistakes, whatever accuracy that costs.
     skip_unreadable : leave out images that cannot be read, with a warning.
     seed : draws the images that settings are chosen on.
 
     Examples
     --------
-    >>> model = fit("photos", features="gist", taxonomy="flat")  # doctest: +SKIP
+    >>> model = fit("photos", features="color+gist", taxonomy="flat")  # doctest: +SKIP
     >>> model.save("model.h5")  # doctest: +SKIP
     """
+    for name, value, choices in (("balance", balance, BALANCES), ("decision", decision, DECISIONS)):
+        if value not in choices:
+            raise InputError(f"{name} must be one of {named(choices)}, not {value!r}")
     source = read_data(data, embeddings)
-    everything = source.table[~source.table["remove"]]
-    columns = {"classification": "label", "annotation": "tags"}
-    if not (tasks := [task for task, column in columns.items() if everything[column].any()]):
+    everything, imageless = source.table[~source.table["remove"]], source.listing.imageless
+    found = {
+        "classification": everything["label"].any() or (imageless and everything.empty),
+        "annotation": everything["tags"].any(),
+    }
+    if not (tasks := [task for task in found if found[task]]):
         raise InputError(f"{source.name}: no image has a label")
-    checks.require_usable(everything, tasks, False, source.name)
     log.info("\n".join(checks.summary(everything)))
-
-    files = (path and os.fspath(path) for path in (taxonomy, concepts))
-    hierarchy, classes, tree = read_hierarchy(*files, within), None, None
-    if "classification" in tasks:
-        classes = Classes.placed(everything["label"], hierarchy)
-        warn(*classes.notices)
-        for lineage in classes.lineages():
-            log.info("%s", lineage)
-    if "annotation" in tasks:
-        tree = KeywordTree.under(hierarchy).grown(
-            words_in(everything["tags"]), source.listing.keyword_parents
-        )
-        for lineage in tree.lineages(words_in(everything["tags"])):
-            log.info("%s", lineage)
-
-    table = everything[everything["split"] != "test"]
+    table, describers = everything[everything["split"] != "test"], Describers()
     wanted = _descriptors(tasks, features, source, networks, size, len(table))
-    if chosen.needs_pixels([d for each in wanted for d in each], source):
+    ready = _with_networks(describers, wanted)
+    readers = [d.name for d in wanted[0] if d.model and reads_text(describers.networks[d.name])]
+    by_name = imageless if readers and tasks[0] == "classification" else None
+    checks.require_usable(everything, tasks, False, source.name, by_name)
+
+    paths = (os.fspath(path) if path else None for path in (taxonomy, concepts, descriptions))
+    hierarchy, classes, tree = read_hierarchy(next(paths), next(paths), within), None, None
+    if "classification" in tasks:
+        labels = [*everything["label"], *(by_name or [])]
+        classes = Classes.placed(labels, hierarchy, read_descriptions(next(paths)))
+        warn(*classes.notices)
+    if "annotation" in tasks:
+        words = words_in(everything["tags"])
+        tree = KeywordTree.under(hierarchy).grown(words, source.listing.keyword_parents)
+    for lineage in (classes.lineages() if classes else []) + (tree.lineages(words) if tree else []):
+        log.info("%s", lineage)
+    if descriptions and not readers:
+        warn("the descriptions go unread: only an image-text model, such as siglip, reads them")
+
+    if chosen.needs_pixels(list(ready.values()), source):
         table = readable(table, skip_unreadable, SKIP_ADVICE)
-        checks.require_usable(table, tasks, False, "without the unreadable images")
-    _warn_of(table, everything, tasks)
-    describers = Describers()
-    training = dict(
-        zip(tasks, _training_sets(describers, wanted, source, table, seed), strict=True)
-    )
+        checks.require_usable(
+            table,
+            tasks,
+            False,
+            "without the unreadable images",
+            classes.labels.tolist() if classes and readers else None,
+        )
+    _warn_of(table, everything, tasks, bool(readers))
+    training = _training_sets(describers, ready, wanted, source, table, seed)
 
     log.info("learning from %d images", len(table))
     classifier = tagger = None
     if classes:
-        classifier = Classifier.fit(training["classification"], classes, Recipe(seed=seed))
+        text = (
+            LabelText.of(readers[0], describers.networks[readers[0]], classes.prompts)
+            if readers
+            else None
+        )
+        recipe = Recipe(decision=decision, balance=balance, seed=seed)
+        classifier = Classifier.fit(ClassificationProblem(training[0], classes, recipe, text))
+        warn(*classifier.text_notices())
     if tree:
         from semetric.model.tagger import Tagger
         from semetric.model.tagging_problem import TaggingProblem
 
-        problem = TaggingProblem.of(training["annotation"], tree, TaggerRecipe(seed=seed))
-        tagger = Tagger.fit(problem).expecting()
+        tagger = Tagger.fit(
+            TaggingProblem.of(training[-1], tree, TaggerRecipe(seed=seed))
+        ).calibrated()
     return Model(classifier, tagger, describers)
 
 
@@ -146,31 +180,47 @@ def _descriptors(
     return wanted
 
 
-def _warn_of(table: pd.DataFrame, everything: pd.DataFrame, tasks: list[str]) -> None:
+def _warn_of(
+    table: pd.DataFrame, everything: pd.DataFrame, tasks: list[str], by_name: bool
+) -> None:
     test = (everything["split"] == "test").to_numpy()
     if "classification" in tasks:
-        warn(*checks.class_notices(everything, test), *checks.conflicts(table)[:MOST_NOTICES])
+        warn(
+            *checks.class_notices(everything, test, (), by_name),
+            *checks.conflicts(table)[:MOST_NOTICES],
+        )
     if "annotation" in tasks:
         warn(*checks.tag_notices(everything, test))
     warn(*checks.leaks(everything)[:MOST_NOTICES])
 
 
+def _with_networks(describers: Describers, wanted: list[list[Descriptor]]) -> dict[str, Descriptor]:
+    """By name, since a descriptor that both tasks use is fitted and computed once."""
+    ready = {descriptor.name: descriptor for each in wanted for descriptor in each}
+    for name in (name for name, descriptor in ready.items() if descriptor.model):
+        ready[name], describers.networks[name] = with_network(ready[name])
+    return ready
+
+
 def _training_sets(
     describers: Describers,
+    ready: dict[str, Descriptor],
     wanted: list[list[Descriptor]],
     data: Data,
     table: pd.DataFrame,
     seed: int,
 ) -> list[TrainingSet]:
-    """For each task. A descriptor that both use is fitted and computed once."""
-    items = columns_of(table.assign(path=table["path"].map(os.path.abspath)))
-    ready = {descriptor.name: descriptor for each in wanted for descriptor in each}
-    for name, descriptor in ready.items():
-        if descriptor.model:
-            ready[name], describers.networks[name] = with_network(descriptor)
-        elif descriptor.needs_codebook:
-            ready[name] = with_codebook(descriptor, items.paths)
-    batch = chosen.describe_rows(describers, list(ready.values()), data, table)
+    """For each task."""
+    items = columns_of(table.assign(path=[os.path.abspath(path) for path in table["path"]]))
+    if not len(items) and len(ready) > 1:
+        raise InputError("without a training image, the one feature must be an image-text model")
+    ready = {
+        name: with_codebook(d, items.paths) if d.needs_codebook else d for name, d in ready.items()
+    }
+    if len(items):
+        batch = chosen.describe_rows(describers, list(ready.values()), data, table)
+    else:  # one picture tells the descriptor's width
+        batch = describers.read(list(ready.values()), np.zeros((8, 8), np.uint8))[[]]
     held_out, sets = draw_split(items, seed).held_out, []
     for each in wanted:
         descriptors = [ready[descriptor.name] for descriptor in each]

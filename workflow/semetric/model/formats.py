@@ -4,12 +4,14 @@ Every stored name is spelt out here, so that renaming an attribute elsewhere can
 """
 
 import os
-from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Iterable
+from itertools import zip_longest
+from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 
 from semetric.annotation.settings import Lsdm, TaggerRecipe
+from semetric.classification.novelty import Novelty
 from semetric.classification.recipe import Recipe, Training
 from semetric.classification.space import Notes
 from semetric.classification.voting import Voter
@@ -21,6 +23,7 @@ from semetric.errors import InputError
 from semetric.learners.projection import Projection
 from semetric.model.classes import Classes
 from semetric.model.classifier import Classifier
+from semetric.model.label_texts import LabelText
 from semetric.model.training_set import TrainingSet
 from semetric.storage.hdf5 import Content, Header, read_content, read_header, texts
 from semetric.taxonomy.graph import Taxonomy
@@ -28,18 +31,22 @@ from semetric.taxonomy.graph import Taxonomy
 if TYPE_CHECKING:  # a classifier need not load numba
     from semetric.model.tagger import Tagger
 
+Part = TypeVar("Part")
+
 FIELDS: dict[type, str] = {
     Columns: "ids paths labels tags splits groups digests links",
     Descriptor: "name distance settings width imported codebook revision weights pooling",
     Hierarchy: "kind name table concepts guessed within ic",
+    LabelText: "feature prompts vectors",
+    Novelty: "signals combined",
     Lsdm: "start pairs shrink_u shrink_v equal_scale",
     Notes: "settings stop_reason solver objective_trace held_out_trace",
-    Projection: "mean matrix root unit landmarks gamma readout offset",
-    Recipe: "method measure k decision pca backoff seed",
+    Projection: "mean matrix root unit landmarks gamma readout offset scale supports",
+    Recipe: "method measure k decision pca backoff balance seed",
     TaggerRecipe: "method root k1 ratio subsample seed",
     Taxonomy: "nodes parents classes information max_depth",
     Training: "alpha max_iter solver",
-    Voter: "reference y prototypes cost k decision sharpness",
+    Voter: "reference y prototypes cost k decision sharpness by_outputs error_weight balance",
 }
 
 
@@ -80,14 +87,13 @@ def _in_order(numbered: Content) -> list[Content]:
     return [numbered[str(number)] for number in range(len(numbered))]
 
 
-def _hierarchy(stored: Content | None) -> Hierarchy | None:
-    return Hierarchy(**stored) if stored else None
+def _optional(kind: Callable[..., Part], stored: Content | None) -> Part | None:
+    return kind(**stored) if stored else None
 
 
 def _training_content(training: TrainingSet, folder: str) -> Content:
     """Paths are kept from the model's folder, so that a project can be moved as a whole."""
     paths = texts(path and os.path.relpath(path, folder) for path in training.items.paths)
-    vectors = training.vectors or [None] * len(training.descriptors)
     return {
         "items": (_fields(training.items) or {}) | {"paths": paths},
         "saved_in": folder if any(paths) else "",
@@ -95,7 +101,7 @@ def _training_content(training: TrainingSet, folder: str) -> Content:
         "complete": training.complete,
         "features": _numbered(
             {"descriptor": _fields(descriptor), "vectors": rows}
-            for descriptor, rows in zip(training.descriptors, vectors, strict=True)
+            for descriptor, rows in zip_longest(training.descriptors, training.vectors)
         ),
     }
 
@@ -124,7 +130,11 @@ def _classifier_content(classifier: Classifier, folder: str) -> Content:
         "taxonomy": _fields(classifier.taxonomy),
         "hierarchy": _fields(classifier.classes.hierarchy),
         "notices": classifier.classes.notices,
+        "descriptions": classifier.classes.descriptions,
         "trained": classifier.trained,
+        "fusion": _numbered(map(_fields, classifier.fusion)),
+        "text": _fields(classifier.text),
+        "novelty": _fields(classifier.novelty),
         "projections": _numbered(map(_fields, classifier.steps)),
         "voter": _fields(classifier.voter),
         "backoff": {"validated": classifier.validated, "images": classifier.validation_size},
@@ -135,12 +145,17 @@ def _classifier_content(classifier: Classifier, folder: str) -> Content:
 
 
 def _classifier(stored: Content, folder: str) -> Classifier:
-    taxonomy, hierarchy = Taxonomy(**stored["taxonomy"]), _hierarchy(stored["hierarchy"])
+    taxonomy, hierarchy = Taxonomy(**stored["taxonomy"]), _optional(Hierarchy, stored["hierarchy"])
     return Classifier(
         recipe=Recipe(**stored["recipe"], training=Training(**stored["optimiser"])),
         training=_training(stored["training"], folder),
-        classes=Classes(stored["labels"], taxonomy, hierarchy, stored["notices"]),
+        classes=Classes(
+            stored["labels"], taxonomy, hierarchy, stored["notices"], stored["descriptions"]
+        ),
         trained=stored["trained"],
+        fusion=[Projection(**part) for part in _in_order(stored["fusion"])],
+        text=_optional(LabelText, stored["text"]),
+        novelty=_optional(Novelty, stored["novelty"]),
         steps=[Projection(**step) for step in _in_order(stored["projections"])],
         voter=Voter(**stored["voter"]),
         validated=stored["backoff"]["validated"],
@@ -163,6 +178,7 @@ def _tagger_content(tagger: "Tagger", folder: str) -> Content:
         "roots": problem.roots,
         "scales": problem.scales,
         "state": tagger.state,
+        "novelty": _fields(tagger.novelty),
         "tuned_on": tagger.tuned_on,
         "expected": tagger.expected,
     }
@@ -175,13 +191,19 @@ def _tagger(stored: Content, folder: str) -> "Tagger":
     parents = [(child, parent) for child, parent in stored["parents"]]
     problem = TaggingProblem(
         training=_training(stored["training"], folder),
-        tree=KeywordTree(parents, _hierarchy(stored["hierarchy"])),
+        tree=KeywordTree(parents, _optional(Hierarchy, stored["hierarchy"])),
         recipe=TaggerRecipe(**stored["recipe"], lsdm=Lsdm(**stored["lsdm"])),
         vocabulary=stored["labels"].tolist(),
         roots=stored["roots"],
         scales=stored["scales"],
     )
-    return Tagger(problem, stored["state"], stored["tuned_on"], stored["expected"])
+    return Tagger(
+        problem,
+        stored["state"],
+        stored["tuned_on"],
+        _optional(Novelty, stored["novelty"]),
+        stored["expected"],
+    )
 
 
 def _format_1_training(
@@ -204,7 +226,12 @@ def _format_1_classifier(stored: Content) -> Content:
     _, _, method, measure, k, seed = stored["run"]
     voter, backoff = stored["voter"], stored["backoff"]
     items = Columns.of(stored["ids"], labels=stored["labels"][stored["trained"][voter["y"]]])
-    recipe = {"method": method, "measure": measure, "k": int(k) if k.isdigit() else None}
+    recipe = {
+        "balance": "none",
+        "method": method,
+        "measure": measure,
+        "k": int(k) if k.isdigit() else None,
+    }
     recipe |= {"decision": voter["decision"], "backoff": backoff["accuracy"], "seed": int(seed)}
     return stored | {
         "recipe": recipe,
@@ -212,7 +239,18 @@ def _format_1_classifier(stored: Content) -> Content:
         "hierarchy": None,
         "notices": [],
         "tuned_on": len(items),
-        **{name: {} for name in ("optimiser", "notes", "expected")},
+        **{
+            name: {}
+            for name in (
+                "optimiser",
+                "descriptions",
+                "fusion",
+                "text",
+                "novelty",
+                "notes",
+                "expected",
+            )
+        },
     }
 
 
@@ -228,7 +266,7 @@ def _format_1_tagger(stored: Content) -> Content:
         "hierarchy": None,
         "roots": [feature["root"] for feature in features],
         "tuned_on": len(tags),
-        **{name: {} for name in ("lsdm", "expected")},
+        **{name: {} for name in ("lsdm", "novelty", "expected")},
     }
 
 

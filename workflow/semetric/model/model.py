@@ -1,8 +1,10 @@
 """The model that users hold: a classifier, a tagger or both, and the way from images to them."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING
+
+import numpy as np
 
 from semetric.descriptors.describer import Descriptor
 from semetric.errors import InputError, named
@@ -18,6 +20,7 @@ if TYPE_CHECKING:  # pandas and numba take a while to import, and a plain answer
     import pandas as pd
 
     from semetric.dataset.data import Given
+    from semetric.model.collections import Collection
     from semetric.model.tagger import Tagger
 
 Networks = Mapping[str, str | os.PathLike] | str | os.PathLike
@@ -117,6 +120,7 @@ class Model:
         embeddings: Vectors | None = None,
         backoff: float | None = None,
         neighbours: int = 3,
+        only: Sequence[str] | str = (),
     ) -> list[Prediction]:
         """An answer for each image.
 
@@ -125,16 +129,18 @@ class Model:
         images, embeddings : see `Model`.
         backoff : the accuracy in percent that `concept` aims for. Default: as it was trained, 90.
         neighbours : how many look-alike training images to list.
+        only : the classes or concepts that can occur. The chances are renormalised to them.
         """
         if backoff is not None and not 1 < backoff <= 100:
             raise InputError(f"backoff is an accuracy in percent, such as 90, not {backoff}")
         if neighbours < 1:
             raise InputError(f"neighbours must be 1 or more, not {neighbours}")
+        allowed = answers.allowed_classes(self.classifier, only)
         if not (batch := self.describers.read(self.descriptors, images, embeddings)):
             return []
         found = None
         if self.classifier:
-            found = answers.classify(self.classifier, batch, backoff, neighbours)
+            found = answers.classify(self.classifier, batch, backoff, neighbours, allowed)
         return answers.tag(self.tagger, batch, neighbours, found) if self.tagger else found or []
 
     def predict_proba(
@@ -148,15 +154,72 @@ class Model:
         """
         import pandas as pd
 
-        batch, chances = self.describers.read(self.descriptors, images, embeddings), None
-        if batch and self.classifier:
-            chances = self.classifier.votes(
-                batch.of(self.classifier.training.descriptors)
-            ).probabilities
-        elif batch and (tagger := self.tagger):
-            chances = tagger.chances(tagger.problem.queries(batch.of(tagger.training.descriptors)))
+        batch = self.describers.read(self.descriptors, images, embeddings)
         is_numbered = batch.names == list(map(str, range(len(batch))))
-        return pd.DataFrame(chances, None if is_numbered else batch.names, self.classes, float)
+        return pd.DataFrame(
+            self.chances(batch), None if is_numbered else batch.names, self.classes, float
+        )
+
+    def chances(self, batch: Batch) -> np.ndarray:
+        """`predict_proba` as an array, for semetric's own commands."""
+        part = self.parts[0]
+        return (
+            part.chances(batch.of(part.training.descriptors))
+            if batch
+            else np.empty((0, len(part.labels)))
+        )
+
+    def embed(
+        self, images: Images | Batch = (), *, embeddings: Vectors | None = None
+    ) -> np.ndarray:
+        """A row per image, whose inner products rank by meaning. Any vector store can hold them.
+
+        For a classifier, the inner product is the `lcs` similarity to expect between two images'
+        classes. For a tagger it is the cosine between their keywords' chances.
+
+        Parameters
+        ----------
+        images, embeddings : see `Model`.
+        """
+        batch = self.describers.read(self.descriptors, images, embeddings)
+        return self.parts[0].meanings(self.chances(batch))
+
+    def search(
+        self,
+        queries: Images | Vectors = (),
+        collection: "Collection | None" = None,
+        top: int = 10,
+        *,
+        by: str = "meaning",
+        embeddings: Vectors | None = None,
+    ) -> "pd.DataFrame":
+        """The best images for each query: the columns query, rank, id, path, label and score.
+
+        Parameters
+        ----------
+        queries : images, ids of images in the collection, concepts of the taxonomy or, with an
+            image-text model, phrases. Or imported vectors by feature name.
+        collection : images, a folder, a manifest, a DataFrame, imported vectors by feature name, or
+            what `embed` returned. It is described once for all queries. Default: the training
+            images.
+        top : results for each query.
+        by : "meaning" or "look".
+        embeddings : the collection's imported vectors. With no collection or no queries, they are
+            the queries'.
+        """
+        from semetric.model.searching import search
+
+        return search(self, queries, collection, top, by, embeddings)
+
+    def audit(self) -> "pd.DataFrame":
+        """Every training image, the likeliest mislabelled first, judged by the other images.
+
+        The columns are id, label, suggested, suspicion (0 to 1), flagged, reason and path. For a
+        tagger alone, label and suggested hold keywords, joined by |.
+        """
+        from semetric.model.auditing import audit
+
+        return audit(self.parts[0])
 
     def evaluate(
         self,
@@ -207,10 +270,9 @@ class Model:
 
         names = [remove] if isinstance(remove, str | os.PathLike) else remove
         tree = None if taxonomy is None else os.fspath(taxonomy)
-        *parts, changes = update(
-            self, data, embeddings, list(map(os.fspath, names)), tree, skip_unreadable
-        )
-        model = Model(parts[0], parts[1], self.describers)
+        gone = [os.fspath(name) for name in names]
+        classifier, tagger, changes = update(self, data, embeddings, gone, tree, skip_unreadable)
+        model = Model(classifier, tagger, self.describers)
         model.changes = changes
         return model
 

@@ -12,6 +12,7 @@ from semetric.annotation.pairs import Neighbourhoods
 from semetric.annotation.protocols import batch_scores, label_chances
 from semetric.annotation.scores import top_tags
 from semetric.annotation.settings import State, Validation
+from semetric.classification.novelty import Novelty
 from semetric.dataset.columns import Columns
 from semetric.dataset.keyword_tree import KeywordTree, words_in
 from semetric.evaluation.annotation import Tagged, f1_interval
@@ -25,6 +26,7 @@ class Tagger:
     problem: TaggingProblem
     state: State
     tuned_on: int  # training images when the kernel's settings were chosen
+    novelty: Novelty | None = None
     expected: dict[str, float] = field(default_factory=dict)  # scores on the held-out images
     validation: Validation | None = None  # not stored
 
@@ -54,24 +56,28 @@ class Tagger:
         validation = annotator.train(problem.sample(found), problem.training.held_out)
         return cls(problem, annotator.state, len(problem.training), validation=validation)
 
-    def expecting(self, found: Tagged | None = None, kind: str = "left_out") -> "Tagger":
-        """With these scores as the ones to expect. Default: those of the held-out images."""
-        held_out = self.training.held_out
+    def calibrated(self, found: Tagged | None = None, kind: str = "left_out") -> "Tagger":
+        """Ready to store: it knows what is strange, and which scores to expect.
+
+        Those are `found`, or else the held-out images'.
+        """
+        held_out, count = self.training.held_out, len(self.training)
+        novelty = self.training.novelty(np.arange(count), np.empty((count, 0)))
         found = found or self.assess(
             self.problem.corpus.images[held_out], self.training.items[held_out]
         )
         f1, low, high = f1_interval([found], "independent")
         scores = {"f1": f1, "f1_low": max(low, 0), "f1_high": min(high, 100)}
         scores |= {name: found.scores("independent")[name] for name in ("precision", "recall")}
-        return replace(self, expected=scores | {f"{kind}_images": len(found.ids)})
+        return replace(self, novelty=novelty, expected=scores | {f"{kind}_images": len(found.ids)})
 
     def updated(self, training: TrainingSet, tree: KeywordTree) -> "Tagger":
         """Fitted again by the same method. Its kernel stays too, until the data outgrow it."""
         problem = TaggingProblem.of(training, tree, self.problem.recipe)
         if "penalty" not in self.state or len(training) > RETUNE_GROWTH * self.tuned_on:
-            return self.fit(problem).expecting()
+            return self.fit(problem).calibrated()
         kept = State(gammas=self.state["gammas"], penalty=self.state["penalty"])
-        return replace(self.fit(problem, kept=kept).expecting(), tuned_on=self.tuned_on)
+        return replace(self.fit(problem, kept=kept).calibrated(), tuned_on=self.tuned_on)
 
     @property
     def training(self) -> TrainingSet:
@@ -94,9 +100,28 @@ class Tagger:
         columns, chances = self.annotator.tags(self.annotator.scores(images))
         return self.labels[columns], chances
 
-    def chances(self, images: Images) -> np.ndarray:
+    def chances(self, vectors: Sequence[np.ndarray]) -> np.ndarray:
+        return self._chances(self.problem.queries(vectors))
+
+    def left_out_chances(self) -> np.ndarray:
+        """Of each training image, from the images outside its group."""
+        return self._chances(self.problem.corpus.images)
+
+    def _chances(self, images: Images) -> np.ndarray:
         scores = self.annotator.scores(images)
         return label_chances(scores, self.state["levels"], self.state["confidence"])
+
+    def classes_under(self, concept: str) -> np.ndarray:
+        """A mask of the `labels` at or below a keyword or a concept."""
+        words = self.problem.vocabulary
+        lines = zip(words, self.problem.tree.ancestors(words), strict=True)
+        return np.array([concept in (word, *above) for word, above in lines])
+
+    @staticmethod
+    def meanings(chances: np.ndarray) -> np.ndarray:
+        """Rows whose inner product is the cosine between two images' keywords."""
+        lengths = np.linalg.norm(chances, axis=1, keepdims=True)
+        return (chances / np.maximum(lengths, 1e-12)).astype(np.float32)
 
     def assess(self, images: Images, items: Columns) -> Tagged:
         """The tags under both protocols, beside the items' own. Keywords that it lacks count."""

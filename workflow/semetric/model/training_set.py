@@ -1,14 +1,20 @@
 """The images that a model learns from, as it keeps them: ids, labels and descriptors, no pixels."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
+from semetric.classification.novelty import Novelty
 from semetric.dataset.columns import Columns
 from semetric.descriptors.describer import Descriptor
 from semetric.errors import InputError
+from semetric.learners.look import Look
+from semetric.neighbours import nearest
 
 RETUNE_GROWTH = 1.5  # an update chooses settings again once the images have grown by this factor
+MOST_NOVELTY_IMAGES = 5_000
 
 
 @dataclass(frozen=True)
@@ -25,6 +31,32 @@ class TrainingSet:
     @property
     def feature(self) -> str:
         return "+".join(descriptor.name for descriptor in self.descriptors)
+
+    def position(self, feature: str) -> int:
+        return [descriptor.name for descriptor in self.descriptors].index(feature)
+
+    @cached_property
+    def look(self) -> Look:
+        return Look.of(self.vectors)
+
+    @cached_property
+    def looks(self) -> np.ndarray:
+        return self.look(self.vectors)
+
+    def look_alikes(
+        self, vectors: Sequence[np.ndarray], count: int, links: np.ndarray | None = None
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Rows and squared distances of the images that look most alike, outside the `links`."""
+        if not len(self):
+            return np.zeros((len(vectors[0]), 0), int), np.zeros((len(vectors[0]), 0))
+        apart = None if links is None else (links, self.items.links)
+        return nearest(self.look(vectors), self.looks, count, apart)
+
+    def novelty(self, rows: np.ndarray, doubts: np.ndarray) -> Novelty:
+        """Calibrated on these left-out rows, each against the images outside its group."""
+        some = np.random.default_rng(0).permutation(len(rows))[:MOST_NOVELTY_IMAGES]
+        vectors, links = [v[rows[some]] for v in self.vectors], self.items.links[rows[some]]
+        return Novelty.of(np.hstack([self.look_alikes(vectors, 1, links)[1], doubts[some]]))
 
     def require_complete(self, to: str) -> None:
         if not self.complete:

@@ -12,7 +12,7 @@ from semetric.dataset.data import SKIP_ADVICE, Data, Given, GivenVectors, read_d
 from semetric.dataset.keyword_tree import KeywordTree, words_in
 from semetric.dataset.listing import Item, Listing, image_id
 from semetric.dataset.merging import NEW, Merged, matches, merge
-from semetric.dataset.placement import read_hierarchy
+from semetric.dataset.placement import Hierarchy, read_hierarchy
 from semetric.dataset.splitting import draw_split
 from semetric.dataset.table import as_table, columns_of, inspected, table_of
 from semetric.errors import InputError, counted, named, warn
@@ -20,6 +20,7 @@ from semetric.model.classes import Classes
 from semetric.model.classifier import Classifier
 from semetric.model.describing import Batch
 from semetric.model.features import describe_rows, needs_pixels
+from semetric.model.label_texts import LabelText
 from semetric.model.training_set import TrainingSet
 
 if TYPE_CHECKING:
@@ -45,10 +46,12 @@ def update(
     data = (
         Data("", as_table([]), Listing([]), {}) if given is None else read_data(given, embeddings)
     )
-    classifier, tagger, changes = model.classifier, model.tagger, []
+    classifier, tagger = model.classifier, model.tagger
+    changes: list[str] = []
     old = {c: p.training for c, p in (("label", classifier), ("tags", tagger)) if p}
     rows = _rows(model, data, remove, skip, changes)
-    merged = {column: _merge(old[column], rows, column, data, len(old) > 1) for column in old}
+    by_name = {"label": classifier.labels.tolist()} if classifier and classifier.text else {}
+    merged = {c: _merge(old[c], rows, c, data, len(old) > 1, by_name.get(c)) for c in old}
 
     unseen = rows.loc[sorted({row for m in merged.values() for row in m.table["given"]} - {NEW})]
     batch = (
@@ -62,13 +65,15 @@ def update(
 
     if classifier:
         training = training_set("label", classifier.recipe.seed)
-        placing = hierarchy or classifier.classes.hierarchy
-        assert placing
-        # Classes that were named without an image keep their place.
-        waiting = np.setdiff1d(classifier.classes.labels, classifier.training.items.labels)
-        classes = Classes.placed([*training.items.labels, *waiting], placing, not hierarchy)
-        warn(*(notice for notice in classes.notices if notice not in classifier.classes.notices))
-        before, classifier = classifier.labels, classifier.updated(training, classes)
+        classes = _classes(classifier, training, data, hierarchy)
+        text = classifier.text
+        if text and text.prompts != classes.prompts:
+            reader = training.descriptors[training.position(text.feature)]
+            text = LabelText.of(
+                text.feature, model.describers.folder(reader), classes.prompts, text
+            )
+        before, classifier = classifier.labels, classifier.updated(training, classes, text)
+        warn(*classifier.text_notices())
         changes += _label_changes(before, classifier.labels, "classes")
     if tagger:
         training, tree = training_set("tags", tagger.problem.recipe.seed), tagger.problem.tree
@@ -79,6 +84,20 @@ def update(
     if taxonomy:
         changes.append(f"took the taxonomy {taxonomy}")
     return classifier, tagger, [*changes, f"described {counted(len(unseen), 'image')}"]
+
+
+def _classes(
+    old: Classifier, training: TrainingSet, data: Data, hierarchy: Hierarchy | None
+) -> Classes:
+    """A class that had no image keeps its place. One that has lost its last image goes."""
+    waiting = np.setdiff1d(old.classes.labels, old.training.items.labels).tolist()
+    labels = [*training.items.labels, *waiting, *(data.listing.imageless if old.text else [])]
+    placing = hierarchy or old.classes.hierarchy
+    assert placing
+    classes = Classes.placed(labels, placing, old.classes.descriptions, lenient=not hierarchy)
+    if hierarchy or len(np.setdiff1d(classes.labels, old.classes.labels)):
+        warn(*(notice for notice in classes.notices if notice not in old.classes.notices))
+    return classes
 
 
 def _rows(
@@ -113,7 +132,12 @@ def _known(model: "Model", rows: pd.DataFrame) -> np.ndarray:
 
 
 def _merge(
-    training: TrainingSet, rows: pd.DataFrame, column: str, data: Data, both: bool
+    training: TrainingSet,
+    rows: pd.DataFrame,
+    column: str,
+    data: Data,
+    both: bool,
+    by_name: list[str] | None,
 ) -> Merged:
     old = table_of(training.items)
     rows = rows.assign(matches=matches(old, rows), vectors_differ=False)
@@ -137,7 +161,7 @@ def _merge(
             differ = now.shape != then.shape or ~np.isclose(now, then, 1e-4, 1e-6).all(axis=1)
             rows.loc[both_have.index, "vectors_differ"] |= differ
     merged = merge(old, rows, column)
-    checks.require_usable(merged.table, [TASKS[column]], False, "after this update")
+    checks.require_usable(merged.table, [TASKS[column]], False, "after this update", by_name)
     return merged
 
 

@@ -1,10 +1,12 @@
 """What the report says about one classification dataset."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 
 from semetric.dataset.columns import Columns
+from semetric.dataset.spreadsheets import read_sheet
 from semetric.evaluation.comparisons import Leader, Results, most_accurate, semantics
 from semetric.grid import Grid, Remarks, Run
 from semetric.model.classifier import Classifier
@@ -36,7 +38,8 @@ class ClassificationPage:
     taxonomy: Branch
     examples: list[Card]
     mistakes: list[Card]
-    suspects: list[Card]
+    flagged: int
+    suspects: list[tuple[Card, str]]  # with the reason
 
 
 def classification_page(
@@ -47,6 +50,7 @@ def classification_page(
     classifier: Classifier,
     manifest: Columns,
     vectors: list[np.ndarray],
+    audit: Path,
 ) -> ClassificationPage:
     """`vectors` are the classifier's descriptors of the manifest's images."""
     chosen, labels = (
@@ -58,7 +62,9 @@ def classification_page(
 
     def card(name: str, answer: str, confidence: float) -> Card:
         row = [row_of[name]]
-        (near,) = classifier.look_alikes([v[row] for v in vectors], NEIGHBOURS, manifest.links[row])
+        (near,), _ = classifier.look_alikes(
+            [v[row] for v in vectors], NEIGHBOURS, manifest.links[row]
+        )
         alike = [Picture.of(training, other) for other in near]
         return Card(Picture.of(manifest, row[0]), answer, confidence, alike)
 
@@ -68,6 +74,9 @@ def classification_page(
             map(card, found.ids[shown], labels[found.ranking[shown, 0]], found.confidence[shown])
         )
 
+    sheet = read_sheet(audit, lambda header: "suspicion" in header, "suspicion")
+    audited = (dict(zip(sheet.header, row, strict=True)) for row in sheet.rows)
+    flagged = [row for row in audited if row["reason"]]
     wrong = np.flatnonzero(~found.right)
     return ClassificationPage(
         leader=most_accurate(results, grid, dataset),
@@ -81,19 +90,9 @@ def classification_page(
         mistakes=answered(
             wrong[np.argsort(-(found.costs * found.confidence)[wrong], kind="stable")]
         ),
-        suspects=[card(*suspect) for suspect in _suspects(classifier)],
+        flagged=len(flagged),
+        suspects=[
+            (card(r["id"], r["suggested"], float(r["suspicion"])), r["reason"])
+            for r in flagged[:CARDS]
+        ],
     )
-
-
-def _suspects(classifier: Classifier) -> list[tuple[str, str, float]]:
-    """Training images that the others would label differently, by confidence × cost."""
-    voter, items = classifier.voter, classifier.training.items
-    rows = np.sort(np.random.default_rng(0).permutation(len(items))[:20_000])
-    chances = voter(voter.reference[rows], (items.links[rows], items.links)).probabilities
-    likeliest, confidence = chances.argmax(axis=1), chances.max(axis=1)
-    severity = confidence * voter.cost[voter.y[rows], likeliest]
-    return [
-        (items.ids[rows[n]], classifier.labels[likeliest[n]], confidence[n])
-        for n in np.argsort(-severity, kind="stable")[:CARDS]
-        if severity[n] > 0
-    ]

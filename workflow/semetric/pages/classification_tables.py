@@ -14,7 +14,7 @@ from semetric.evaluation.comparisons import (
 )
 from semetric.grid import OWN_K, Grid, Remarks, Run
 from semetric.model.classes import Classes
-from semetric.pages.tables import Table, published, spread
+from semetric.pages.tables import Table, published, signed, spread
 
 DETAILS = {
     "macro_accuracy": ("Macro accuracy", 1),
@@ -76,10 +76,7 @@ def detail_table(results: Results, grid: Grid, dataset: str) -> Table:
 
 def semantics_table(compared: pd.DataFrame, dataset: str) -> Table:
     def interval(row: pd.Series, score: str, digits: int) -> str:
-        mean, low, high = (
-            f"{row[f'{score}_{n}']:+.{digits}f}" for n in ("difference", "low", "high")
-        )
-        return f"{mean} ({low} to {high})"
+        return signed((row[f"{score}_{part}"] for part in ("difference", "low", "high")), digits)
 
     def cells(row: pd.Series) -> list[str]:
         run = Run(dataset, row["feature"], row["method"], row["measure"], row["k"] or OWN_K, "")

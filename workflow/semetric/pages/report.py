@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from semetric.pages.annotation_page import AnnotationPage
 from semetric.pages.classification_page import ClassificationPage
 from semetric.pages.rendering import render
+from semetric.pages.tables import Table
 
 
 @dataclass(frozen=True)
@@ -19,6 +20,7 @@ class Section:
     notices: list[str]
     figures: dict[str, str]
     page: ClassificationPage | AnnotationPage
+    further_tables: list[Table]
 
 
 def report_html(sections: list[Section]) -> str:

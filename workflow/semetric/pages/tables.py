@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -80,11 +80,20 @@ def in_all_forms(records: pd.DataFrame, tables: list[Table]) -> list[str]:
 
 def frame_csv(frame: pd.DataFrame, digits: int = 6) -> str:
     cells = frame.round(digits).astype(object).where(frame.notna(), "")
+    for name in frame.select_dtypes(bool):
+        cells[name] = frame[name].map({True: "true", False: "false"})
     return to_csv([list(frame.columns), *cells.itertuples(index=False)])
+
+
+def signed(interval: Iterable[float], digits: int) -> str:
+    value, low, high = (f"{number:+.{digits}f}" for number in interval)
+    return f"{value} ({low} to {high})"
 
 
 def spread(score: pd.Series, digits: int = 1) -> str:
     mean, deviation = score["mean"], score["std"]
+    if np.isnan(mean):
+        return ""
     return f"{mean:.{digits}f}" + ("" if np.isnan(deviation) else f" ± {deviation:.{digits}f}")
 
 

@@ -3,6 +3,7 @@
 import copy
 import difflib
 import os
+import re
 from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import Any
@@ -14,9 +15,11 @@ from semetric import registry
 from semetric.bundle import ROOT
 from semetric.dataset.archives import is_address
 from semetric.dataset.spreadsheets import read_text
+from semetric.descriptors.describer import Descriptor
 from semetric.errors import InputError, listed
 from semetric.planning.config import Config
 from semetric.planning.yaml_files import SOURCES, Typed
+from semetric.storage.networks import reads_text
 from semetric.storage.records import typed
 
 TASKS = ("classification", "annotation")
@@ -36,6 +39,7 @@ def complete(given: Typed) -> Config:
     if not problems:
         for task in _tasks(config):
             config[task].setdefault("datasets", list(config["datasets"]))
+            config[task]["features"] = _features(config[task]["features"], task)
         for dataset in config["datasets"].values():
             for holder, key, _ in _paths(dataset):
                 holder[key] = os.path.expanduser(holder[key])
@@ -44,7 +48,34 @@ def complete(given: Typed) -> Config:
         problems = problems or list(_size_problems(config))
     if problems:
         raise InputError(listed("the config has problems:", problems, 20))
+    if section := config.get("classification"):
+        section.setdefault("unknowns", ["auto"] * ("auto" in section["methods"]))
+        section["text_features"] = [
+            name for name in section["features"] if _reads_text(config, name)
+        ]
     return typed(config, Config)
+
+
+def _features(names: list[str], task: str) -> list[str]:
+    """Annotation fuses all its features anyway, so there `a+b` is `[a, b]`."""
+    parts = [[part.strip() for part in name.split("+")] for name in names]
+    fused = map("+".join, parts) if task == "classification" else (p for own in parts for p in own)
+    return list(dict.fromkeys(fused))
+
+
+def _reads_text(config: Typed, feature: str) -> bool:
+    """A model on the hub is not fetched yet, so it goes by its name."""
+    imported = {
+        name for dataset in config["datasets"].values() for name in dataset.get("embeddings", {})
+    }
+    for name in (name for name in feature.split("+") if name not in imported):
+        model = os.path.expanduser(Descriptor.named(name, config["descriptors"].get(name)).model)
+        if os.path.isfile(os.path.join(model, "config.json")):
+            if reads_text(model):
+                return True
+        elif re.search("(?i)^(?!timm/).+/.*(clip|siglip)", model):
+            return True
+    return False
 
 
 def _tasks(config: Typed) -> list[str]:
@@ -100,15 +131,19 @@ def _name_problems(config: Typed) -> Iterator[str]:
     for task in _tasks(config):
         section = config[task]
         methods = registry.METHODS if task == "classification" else registry.ANNOTATORS
-        choices = {"datasets": config["datasets"], "methods": methods}
+        choices = {"datasets": config["datasets"], "methods": methods, "unknowns": methods}
         choices |= dict.fromkeys(["measures", "controls"], registry.MEASURES)
         for key, known in choices.items():
             for name in (name for name in section.get(key, []) if name not in known):
                 yield _unknown(f"{task}.{key}", "name", name, known)
+        for feature in section["features"]:
+            if len(set(feature.split("+"))) <= feature.count("+"):
+                yield f"{task}.features: {feature!r} names a part twice"
         for name in (name for name in section["datasets"] if name in config["datasets"]):
             imported = config["datasets"][name].get("embeddings", {})
             known = registry.DESCRIPTORS | config["descriptors"] | imported
-            for feature in (f for f in section["features"] if f not in known):
+            parts = [part for feature in section["features"] for part in feature.split("+")]
+            for feature in (part for part in parts if part not in known):
                 yield _unknown(f"{task}.features (for {name})", "name", feature, known)
 
 
@@ -150,7 +185,7 @@ def _paths(dataset: Typed) -> Iterator[tuple[Typed, str, bool]]:
         yield from ((dataset, key, key != "manifest") for key in SOURCES if key in dataset)
     elif not is_address(dataset["archive"]["source"]):
         yield dataset["archive"], "source", False
-    for key in ("concepts", "ic", "taxonomy"):
+    for key in ("concepts", "ic", "taxonomy", "descriptions"):
         if dataset.get(key, "flat") != "flat":
             yield dataset, key, False
     yield from ((dataset["embeddings"], key, False) for key in dataset.get("embeddings", {}))

@@ -32,6 +32,7 @@ class Dataset:
     within: str | None = None
     ic: str | None = None
     taxonomy: str | None = None
+    descriptions: str | None = None
     embeddings: dict[str, str] = field(default_factory=dict)
     published: str | None = None
     note: str = ""
@@ -40,7 +41,8 @@ class Dataset:
 @dataclass(frozen=True)
 class Classification(Grid):
     pca: int
-    decision: str
+    balance: str
+    unknowns: list[str]
     focus: list[str]
     training: Training
 
@@ -52,7 +54,11 @@ class Classification(Grid):
     def recipe(self) -> Recipe:
         """What all runs share."""
         return Recipe(
-            decision=self.decision, pca=self.pca, training=self.training, backoff=self.backoff
+            decision=self.decision,
+            pca=self.pca,
+            training=self.training,
+            backoff=self.backoff,
+            balance=self.balance,
         )
 
 
@@ -93,8 +99,9 @@ class Config:
         return list(filter(self.sections, self.datasets))
 
     def features(self, dataset: str) -> list[str]:
-        sections = self.sections(dataset).values()
-        return list(dict.fromkeys(name for section in sections for name in section.features))
+        """With each fused one as its parts."""
+        named = (name for section in self.sections(dataset).values() for name in section.features)
+        return list(dict.fromkeys(part for name in named for part in name.split("+")))
 
     def descriptor(self, feature: str) -> Descriptor:
         return Descriptor.named(feature, self.descriptors.get(feature))

@@ -88,7 +88,9 @@ class ImagePlan:
 
     def listing_job(self, w: Wildcards) -> str:
         found = self.listing(w.dataset)
-        digest = fingerprints.digest([*found.items, found.notices, found.keyword_parents])
+        digest = fingerprints.digest(
+            [*found.items, found.notices, found.imageless, found.keyword_parents]
+        )
         source = self.source(w.dataset)
         return job("images.listing", w, source=source, digest=digest, **self._needs(w.dataset))
 

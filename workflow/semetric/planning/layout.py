@@ -23,6 +23,10 @@ class Layout:
 
         self.taxonomy = f"{data}/taxonomy.h5"
         self.similarity = f"{data}/similarity/{{measure}}.h5"
+        self.label_text = f"{data}/label_text/{{feature}}.h5"
+        self.fused = f"{data}/fused/{{feature}}/seed{{seed}}.h5"
+        self.cosine = f"{data}/cosine/{{feature}}/seed{{seed}}.h5"
+        self.unknowns = f"{data}/unknowns/{{feature}}/{{method}}/seed{{seed}}.h5"
         self.pca = f"{data}/pca/{{feature}}/seed{{seed}}.h5"
         self.metric = f"{data}/metric/{run}/seed{{seed}}.h5"
         self.predictions = f"{data}/predictions/{run}/k{{k}}-seed{{seed}}.h5"
@@ -34,6 +38,7 @@ class Layout:
 
         self.model = f"{output}/models/{{dataset}}.h5"
         self.concept_table = f"{output}/tables/concepts/{{dataset}}.md"
+        self.audit = f"{output}/tables/audit/{{dataset}}.csv"
         self.report = f"{output}/report.html"
 
     def figures(self, task: str) -> str:

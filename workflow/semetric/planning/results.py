@@ -30,6 +30,13 @@ class ResultPlan:
         self._await_archives(dataset)
         return filled(self.paths.predictions, self.classification.runs(dataset, controls))
 
+    def cosines(self) -> list[str]:
+        return filled(self.paths.cosine, self.classification.runs())
+
+    def unknowns(self) -> list[str]:
+        self._await_archives()
+        return filled(self.paths.unknowns, self.classification.unknown_runs())
+
     def annotations(self) -> list[str]:
         self._await_archives()
         return filled(self.paths.annotations, self.annotation.runs())
@@ -61,7 +68,11 @@ class ResultPlan:
 
     def report_inputs(self, w: Wildcards) -> Inputs:
         paths, runs, tagged = self.paths, self.classification.runs(), self.annotation.runs()
-        names = ["classification", "semantics"] * bool(runs) + ["annotation"] * bool(tagged)
+        names = (
+            ["classification", "semantics", "retrieval"] * bool(runs)
+            + ["unknowns"] * bool(self.unknowns())
+            + ["annotation"] * bool(tagged)
+        )
         figures = filled(paths.figures("classification"), runs)
         return {
             "manifests": filled(paths.manifest, [*runs, *tagged]),
@@ -72,6 +83,9 @@ class ResultPlan:
             ],
             "predictions": self.predictions(controls=True),
             "annotations": self.annotations(),
+            "cosines": self.cosines(),
+            "unknowns": self.unknowns(),
+            "audits": filled(paths.audit, [*runs, *tagged]),
             "figures": figures + filled(paths.figures("annotation"), tagged),
             "tables": [p for name in names for p in paths.table(name)]
             + filled(paths.concept_table, runs),
@@ -122,10 +136,10 @@ class ResultPlan:
         return job(f"results.{stage}", w, **parameters, remarks=remarks, content=content)
 
     def _first_features(self, dataset: str) -> list[str]:
-        if not self.classification.runs(dataset):
-            return []
-        section = self.classification.section
-        return self.descriptors.features(dataset, section.features, section.seeds[0])
+        """Fused ones, and their parts."""
+        plan = self.classification
+        runs = {run.feature: run for run in plan.first_runs(dataset)}.values()
+        return list(dict.fromkeys(p for run in runs for p in plan.features(run) + plan.parts(run)))
 
     def _await_archives(self, dataset: str | None = None) -> None:
         """A table's remarks depend on the listings."""

@@ -23,7 +23,7 @@ def rerun_stale_results() -> None:
             _force_stale(dag)
         return await update_needrun(dag, *arguments, **options)
 
-    DAG.update_needrun = with_stale_forced  # type: ignore[method-assign, assignment]
+    DAG.update_needrun = with_stale_forced
 
 
 def _force_stale(dag: Any) -> None:

@@ -6,6 +6,7 @@ import numpy as np
 
 from semetric.classification.space import Space
 from semetric.learners.projection import Projection
+from semetric.model.label_texts import LabelText
 
 
 @dataclass(frozen=True)
@@ -27,3 +28,4 @@ class Metric:
     test: np.ndarray  # the scored images in that space
     training_ids: np.ndarray
     test_ids: np.ndarray
+    text: LabelText | None

@@ -5,7 +5,9 @@ from dataclasses import replace
 from semetric.classification.recipe import Recipe
 from semetric.dataset.splitting import Split
 from semetric.evaluation.classification import Predictions
+from semetric.evaluation.retrieval import retrieve
 from semetric.model.classes import Classes
+from semetric.model.classification_problem import ClassificationProblem
 from semetric.model.classifier import Classifier
 from semetric.stages.classification.artifacts import Metric
 from semetric.stages.images.artifacts import Manifest
@@ -15,15 +17,26 @@ from semetric.stages.training_sets import training_set
 def run(
     manifest: Manifest, split: Split, classes: Classes, metric: Metric, *, recipe: Recipe
 ) -> Predictions:
-    classifier = Classifier.calibrated(metric.space, training_set(manifest, split), classes, recipe)
+    problem = ClassificationProblem(training_set(manifest, split), classes, recipe, metric.text)
+    classifier, items = Classifier.calibrated(problem, metric.space), manifest[split.scored]
     # Every method is compared on the same held-out images.
-    validated = classifier.assess_held_out()
-    found = validated
+    validation = {"validation_accuracy": 0.0, "validation_cost": 0.0}
+    if split.held_out.any():
+        assert classifier.left_out
+        votes = classifier.left_out.votes_for(problem.training.held_out)
+        scores = classifier.assess(votes, manifest[split.held_out]).scores
+        validation = {
+            "validation_accuracy": scores["accuracy"],
+            "validation_cost": scores["hierarchical_cost"],
+        }
     if split.test.any():
-        found = classifier.assess(classifier.voter(metric.test), manifest[split.test])
-    assert found
-    validation = {
-        "validation_accuracy": validated.scores["accuracy"] if validated else 0.0,
-        "validation_cost": validated.scores["hierarchical_cost"] if validated else 0.0,
+        votes = classifier.voter(metric.test)
+    found = classifier.assess(votes, items)
+
+    against = found.truth, items.links, classes.taxonomy.similarity("lcs")
+    meanings = classifier.meanings(votes.probabilities, 1 - problem.cost())
+    retrieval = {
+        "space": retrieve(metric.test, *against, "distance"),
+        "meaning": retrieve(meanings, *against),
     }
-    return replace(found, scores=found.scores | validation)
+    return replace(found, scores=found.scores | validation, retrieval=retrieval)

@@ -1,5 +1,6 @@
 """Place the classes in WordNet, in the user's own taxonomy, or side by side."""
 
+from semetric.dataset.descriptions import read_descriptions
 from semetric.dataset.placement import read_hierarchy
 from semetric.errors import warn
 from semetric.model.classes import Classes
@@ -13,7 +14,12 @@ def run(
     concepts: str | None,
     within: str | None,
     ic: str | None,
+    descriptions: str | None,
+    by_name: bool,
 ) -> Classes:
-    classes = Classes.placed(manifest.labels, read_hierarchy(taxonomy, concepts, within, ic))
+    """Where an image-text model can know a class `by_name`, it needs no image."""
+    labels = [*manifest.labels, *(manifest.imageless if by_name else [])]
+    hierarchy = read_hierarchy(taxonomy, concepts, within, ic)
+    classes = Classes.placed(labels, hierarchy, read_descriptions(descriptions))
     warn(*classes.notices)
     return classes

@@ -1,10 +1,11 @@
 """What the descriptor stages write."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from semetric.descriptors.describer import Descriptor
+from semetric.learners.projection import Projection
 
 
 @dataclass(frozen=True)
@@ -30,3 +31,7 @@ class Descriptors:
 @dataclass(frozen=True)
 class Features(Descriptors):
     """Of all images, in the manifest's order."""
+
+    fusion: dict[str, Projection] = field(
+        default_factory=dict
+    )  # of a fused feature's parts, numbered

@@ -11,6 +11,7 @@ from semetric.dataset.keyword_tree import KeywordTree
 @dataclass(frozen=True)
 class Listing(Columns):
     notices: list[str]
+    imageless: list[str]  # classes that are named without an image
     keyword_parents: list[tuple[str, str]]
 
 
@@ -21,4 +22,5 @@ class Manifest(Columns):
     skipped: np.ndarray
     leaks: np.ndarray
     notices: list[str]
+    imageless: list[str]  # classes that are named without an image
     keyword_tree: KeywordTree

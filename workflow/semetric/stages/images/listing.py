@@ -13,4 +13,9 @@ def run(*, dataset: str, source: Source, tasks: list[str], tested: bool) -> List
     require_usable(table, tasks, tested, f"dataset {dataset}")
     warn(*found.notices)
     columns = vars(columns_of(table))
-    return Listing(**columns, notices=found.notices, keyword_parents=found.keyword_parents)
+    return Listing(
+        **columns,
+        notices=found.notices,
+        imageless=found.imageless,
+        keyword_parents=found.keyword_parents,
+    )

@@ -42,5 +42,6 @@ def run(
         skipped=texts(skipped),
         leaks=texts(found),
         notices=listing.notices,
+        imageless=listing.imageless,
         keyword_tree=tree.grown(words_in(table["tags"]), listing.keyword_parents),
     )

@@ -1,0 +1,19 @@
+"""`semetric audit`: the training images, the likeliest mislabelled first."""
+
+import click
+
+from semetric.cli import options
+
+
+@click.command("audit")
+@click.argument("path", metavar="MODEL")
+@options.form
+def command(path: str, form: str) -> None:
+    """List MODEL's training images, the likeliest mislabelled first."""
+    from semetric.cli.output import print_table
+    from semetric.model.model import load_model
+
+    options.show_bars(always=False)
+    table = load_model(path).audit()
+    print_table(table.to_dict("records"), form, table.columns)
+    click.echo(f"{table['flagged'].sum()} of {len(table)} images are flagged.", err=True)

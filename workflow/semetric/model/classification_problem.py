@@ -1,0 +1,147 @@
+"""A training set as classification methods see it, and the steps of fitting a classifier."""
+
+from collections.abc import MutableMapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from semetric.classification.decision import favouring_rare_classes, within_allowance
+from semetric.classification.recipe import Recipe
+from semetric.classification.space import Notes, Problem, Settings, Space
+from semetric.classification.voting import Voter, Votes, calibrate, cost_of
+from semetric.grid import NO_MEASURE, SHUFFLED, TEXTLESS
+from semetric.learners.label_text import USUAL_WEIGHT, text_scores
+from semetric.learners.projection import Projection
+from semetric.model.classes import Classes
+from semetric.model.label_texts import LabelText
+from semetric.model.training_set import TrainingSet
+from semetric.registry import METHODS, load
+from semetric.splits import rng_for
+
+DEFAULT_K = 5
+
+
+@dataclass(frozen=True)
+class LeftOut:
+    """Training images, answered by a fit that did not see them."""
+
+    rows: np.ndarray
+    votes: Votes
+
+    def votes_for(self, mask: np.ndarray) -> Votes:
+        """For the held-out images, which every method leaves out."""
+        return self.votes[mask[self.rows]]
+
+
+@dataclass(frozen=True)
+class ClassificationProblem:
+    training: TrainingSet
+    classes: Classes | None  # `fusion` and `learn` do without, where they need no measure
+    recipe: Recipe
+    text: LabelText | None = None  # with it, a class needs no image
+    similarity: np.ndarray | None = None  # between the classes, in place of the taxonomy's
+
+    @property
+    def named(self) -> Classes:
+        assert self.classes
+        return self.classes
+
+    @cached_property
+    def trained(self) -> np.ndarray:
+        """The classes that can be answered."""
+        if self.text:
+            return np.arange(len(self.named.labels))
+        return np.unique(self.named.numbers(self.training.items.labels))
+
+    @cached_property
+    def y(self) -> np.ndarray:
+        labels = self.training.items.labels
+        return (
+            self.named.numbers(labels) if self.text else np.unique(labels, return_inverse=True)[1]
+        )
+
+    def fusion(self) -> list[Projection]:
+        if len(self.training.vectors) < 2:
+            return []
+        from semetric.learners.fusion import fit_fusion
+
+        rng = rng_for(self.recipe.seed, "fusion")
+        return fit_fusion(self.training.vectors, self.y, self.training.items.links, rng)
+
+    def learn(
+        self,
+        X: np.ndarray,
+        is_fused: bool = False,
+        kept: Settings | None = None,
+        checkpoint: MutableMapping[str, np.ndarray] | None = None,
+    ) -> Space:
+        """X is what the method takes. The space does not depend on k."""
+        training, recipe, similarity, text = self.training, self.recipe, self.similarity, None
+        if not len(training):
+            return self._names_alone(X.shape[1])
+        if similarity is None and recipe.measure != NO_MEASURE:
+            measure = recipe.measure.removeprefix(SHUFFLED).removeprefix(TEXTLESS)
+            similarity = self._among_trained(self.named.similarity(measure, training.items.labels))
+        if self.text:
+            text = text_scores(
+                training.vectors[training.position(self.text.feature)], self.text.vectors
+            )
+        given = X, self.y, training.items.links, training.held_out, similarity
+        settings = recipe.training, checkpoint, kept or {}
+        problem = Problem(*given, rng_for(recipe.seed, "metric"), *settings, is_fused, text)
+        return load(METHODS[recipe.method].code)(problem)
+
+    def cost(self) -> np.ndarray:
+        """Of each confusion. A control without semantics must not see the taxonomy."""
+        recipe = self.recipe
+        is_control = recipe.measure == NO_MEASURE and METHODS[recipe.method].measure != NO_MEASURE
+        if is_control or self.similarity is not None:
+            return cost_of(self.similarity, len(self.trained))
+        return self._among_trained(1 - self.named.taxonomy.similarity("lcs"))
+
+    def calibrate(self, space: Space) -> tuple[Voter, LeftOut]:
+        recipe, count = self.recipe, len(self.trained)
+        k = recipe.k or int(space.notes.settings.get("k", DEFAULT_K))
+
+        def under(cost: np.ndarray) -> tuple[Voter, np.ndarray, np.ndarray]:
+            links = self.training.items.links
+            voter, rows, votes = calibrate(space, self.y, links, cost, k, recipe.decision)
+            return (
+                replace(voter, balance=float(recipe.balance == "equal")),
+                rows,
+                votes.probabilities,
+            )
+
+        voter, rows, chances = under(self.cost())
+        if METHODS[recipe.method].adapts and recipe.decision == "balanced" and len(rows):
+            plain, _, plain_chances = (
+                under(cost_of(None, count)) if space.by_outputs else (voter, rows, chances)
+            )
+            if heeding := within_allowance(voter, chances, plain_chances, self.y[rows]):
+                voter = heeding
+            else:
+                voter, chances = plain, plain_chances
+            if recipe.balance == "auto":
+                voter = favouring_rare_classes(voter, chances, plain_chances, self.y[rows])
+        trial = replace(voter, prototypes=space.trial_prototypes)
+        return voter, LeftOut(rows, trial.decide(space.trial[rows], chances))
+
+    def _among_trained(self, matrix: np.ndarray) -> np.ndarray:
+        """A classes × classes matrix for the trained ones, shuffled in that control."""
+        order = self.trained
+        if self.recipe.measure.startswith(SHUFFLED):
+            order = rng_for(self.recipe.seed, "shuffle").permutation(order)
+        return matrix[np.ix_(order, order)]
+
+    def _names_alone(self, width: int) -> Space:
+        count = len(self.trained)
+        nothing, corners = np.zeros((0, count), np.float32), np.eye(count, dtype=np.float32)
+        to_zero = Projection(np.zeros(width, np.float32), np.zeros((width, count), np.float32))
+        notes = Notes({"method": "semantic-kernel", "text_weight": USUAL_WEIGHT})
+        return Space(to_zero, nothing, corners, nothing, np.zeros(0, bool), corners, notes, True)
+
+
+def with_text(Z: np.ndarray, vectors: np.ndarray, text: LabelText, notes: Notes) -> np.ndarray:
+    """Ridge's outputs, with the prior that it was fitted beside."""
+    return Z + float(notes.settings["text_weight"]) * text_scores(vectors, text.vectors)

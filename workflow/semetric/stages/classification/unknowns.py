@@ -1,0 +1,41 @@
+"""Fit without a fifth of the classes, and see whether their images are noticed."""
+
+import numpy as np
+
+from semetric.classification.recipe import Recipe
+from semetric.dataset.splitting import Split, draw_split
+from semetric.evaluation.unknowns import Unknowns
+from semetric.model.classes import Classes
+from semetric.model.classification_problem import ClassificationProblem
+from semetric.model.classifier import Classifier
+from semetric.model.training_set import TrainingSet
+from semetric.splits import rng_for
+from semetric.stages.descriptors.artifacts import Features
+from semetric.stages.images.artifacts import Manifest
+
+LEFT_OUT = 0.2
+
+
+def run(
+    manifest: Manifest, split: Split, classes: Classes, parts: list[Features], *, recipe: Recipe
+) -> Unknowns:
+    """Without label text, which would give the missing classes away."""
+    labels = rng_for(recipe.seed, "unknowns").permutation(np.unique(manifest.labels[~split.scored]))
+    known = np.isin(manifest.labels, labels[max(1, round(LEFT_OUT * len(labels))) :])
+    rows, links = known & ~split.scored, manifest.links[split.scored]
+    items, nothing = manifest[rows], np.zeros(len(links))
+    if len(np.unique(items.labels)) < 2:
+        return Unknowns(links, nothing > 0, nothing, nothing)
+    descriptors, vectors = (
+        [part.descriptor for part in parts],
+        [part.vectors[rows] for part in parts],
+    )
+    training = TrainingSet(items, draw_split(items, recipe.seed).held_out, descriptors, vectors)
+    classifier = Classifier.fit(ClassificationProblem(training, classes, recipe))
+    if not classifier.novelty:
+        return Unknowns(links, nothing > 0, nothing, nothing)
+    queries = [part.vectors[split.scored] for part in parts]
+    Z = classifier.place(queries)
+    doubts = classifier.voter.doubts(Z, classifier.voter(Z).probabilities)
+    novelty = classifier.novelty(np.hstack([classifier.look_alikes(queries, 1)[1], doubts]))
+    return Unknowns(links, ~known[split.scored], novelty, doubts[:, 0])
