@@ -31,6 +31,8 @@ def read_keywords(cells: Sequence[Cell], column: str, hierarchical: bool = False
     if hierarchical:
         return Keywords(rows, [])
     barred = [text for text in texts if "|" in text]
+    if barred and all(text.endswith("|") for text in texts if text):  # which leaves no doubt
+        return Keywords([_lineages(cell, "|") for cell in cells], [])
     if barred and not _is_hierarchy(barred, separator, rows):
         flat = [_lineages(cell, "|") for cell in cells]
         nested = {lineage for row in rows for lineage in row if len(lineage) > 1}

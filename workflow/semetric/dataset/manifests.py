@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 EXIFTOOL_PATH, HIERARCHY = "sourcefile", "hierarchicalsubject"
 NAME_COLUMNS = ("path", "id", EXIFTOOL_PATH)  # the first that is there names the image
+REVIEWED = "semetric_review"  # the column that marks what the review page saved
 EXPECTED = "the columns path and label (or labels)"
 REMOVE = dict.fromkeys(["true", "yes", "1", "1.0", "x"], True)
 REMOVE |= dict.fromkeys(["", "false", "no", "0", "0.0"], False)
@@ -55,6 +56,8 @@ def file_table(path: str, labelled: bool = True) -> Table:
         cells = sheet.column(name)
         if EXIFTOOL_PATH in sheet.header:  # its -f writes a dash for a missing tag
             cells = ["" if cell == "-" else cell for cell in cells]
+        if REVIEWED in sheet.header:  # an apostrophe keeps a spreadsheet from making 7 of 007
+            cells = [cell.removeprefix("'") for cell in cells]
         columns.setdefault(plain, cells)
     return Table(path, os.path.dirname(path), columns, "line", list(map(str, sheet.lines)))
 
