@@ -7,7 +7,19 @@ from typing import Any
 import click
 
 from semetric import __version__
-from semetric.cli import audit, check, evaluate, fit, info, init, predict, run, search, update
+from semetric.cli import (
+    audit,
+    check,
+    evaluate,
+    fit,
+    info,
+    init,
+    predict,
+    review,
+    run,
+    search,
+    update,
+)
 from semetric.errors import ERROR_MARK, InputError, show_warnings
 
 
@@ -36,5 +48,5 @@ def main() -> None:
     log.setLevel(logging.INFO)
 
 
-for module in (fit, predict, search, audit, update, evaluate, info, init, check, run):
+for module in (fit, predict, search, audit, review, update, evaluate, info, init, check, run):
     main.add_command(module.command)

@@ -30,14 +30,14 @@ def figures_in(folder: Path) -> dict[str, str]:
     return {file.stem: _address("image/svg+xml", file.read_bytes()) for file in files}
 
 
-def thumbnail(path: str) -> str | None:
+def thumbnail(path: str, side: int = THUMBNAIL_SIDE) -> str | None:
     """None where there is no image, as with imported embeddings."""
     try:
-        picture = Image.fromarray(read_image(path, THUMBNAIL_SIDE))
+        picture = Image.fromarray(read_image(path, side))
     except InputError:
         return None
-    picture.thumbnail((THUMBNAIL_SIDE, THUMBNAIL_SIDE))
-    picture.save(content := io.BytesIO(), "JPEG", quality=75)
+    picture.thumbnail((side, side))
+    picture.save(content := io.BytesIO(), "JPEG", quality=75, optimize=True)
     return _address("image/jpeg", content.getvalue())
 
 
