@@ -6,7 +6,7 @@ from scipy.spatial.distance import squareform
 
 from semetric.neighbours import nearest
 
-REACH = 2.5  # Ward's distance at which groups stay apart, in usual distances between neighbours
+REACH = 2  # Ward's distance at which groups stay apart, in usual distances between neighbours
 NEIGHBOUR = 3  # not the nearest, which may be a copy
 MOST_MEASURED = 500
 

@@ -91,6 +91,8 @@ def review_audit(model: Model, limit: int) -> Review:
     groups = doubtful_groups(training.looks[rows], usual, doubts[rows], flagged[rows], 1)
     only_tagged = set(_keys(model.parts[-1].training)) - set(_keys(training))
     notices = notice(sorted(only_tagged), "training image", "with keywords but no class, not shown")
+    untagged = sorted(set(_keys(training)) - set(_keys(model.parts[-1].training)))
+    notices += notice(untagged, "training image", "that the tagger learns from once decided")
     return _review(model, True, shown, groups, len(cases) - len(shown), notices)
 
 
@@ -123,7 +125,8 @@ def _read(
         item = item_of.get(name, Item(name, paths[row]))
         label = item.label if model.classifier else ""
         cases.append(Case(name, paths[row], keys[row], suggested=label, group=item.group))
-    trained = sorted(set(paths) & set(model.parts[0].training.items.paths))
+    known = set(model.parts[0].training.items.paths)
+    trained = [case.id for case in cases if case.path in known]
     notices += notice(trained, "image", "trained on already, whose labels a decision replaces")
     return batch[rows], cases, notices
 
@@ -132,15 +135,14 @@ def _with_class_audit(cases: list[Case], classifier: Classifier) -> list[Case]:
     items = classifier.training.items
     found = audit(classifier).set_index("id").loc[items.ids].itertuples()
     chances = left_out_chances(classifier) if len(np.unique(items.links)) > 1 else None
-    return [
-        _classified(
-            replace(case, suggested=row.suggested, reason=row.reason, strangeness=row.suspicion),
-            row.label,
-            classifier.labels,
-            None if chances is None else chances[n],
-        )
-        for n, (case, row) in enumerate(zip(cases, found, strict=True))
-    ]
+    audited = []
+    for n, (case, row) in enumerate(zip(cases, found, strict=True)):
+        # Without a flag the likeliest other class is a mere rival, and mostly wrong.
+        suggested = row.suggested if row.flagged else ""
+        case = replace(case, suggested=suggested, reason=row.reason, strangeness=row.suspicion)
+        own = None if chances is None else chances[n]
+        audited.append(_classified(case, row.label, classifier.labels, own))
+    return audited
 
 
 def _with_keyword_audit(cases: list[Case], tagger: "Tagger") -> list[Case]:

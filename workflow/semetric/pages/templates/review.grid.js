@@ -20,6 +20,7 @@ function buildGrid() {
     nearView.observe(tile);
   });
   byId("groups").classList.toggle("tagged", hasClasses && hasKeywords);
+  byId("groups").classList.toggle("audit", review.is_audit);
   byId("groups").append(...groupRows.map(groupSection));
 }
 
@@ -50,7 +51,7 @@ function stateLine(row) {
   const { answer, suggested } = cases[row];
   if (isDropped(row)) return ["✗ dropped"];
   if (isOpen(row)) {
-    const hint = suggested ? [" → ", nameOf(suggested), "?"] : [];
+    const hint = suggested ? [" → ", nameOf(suggested)] : [];
     return [decisions.has(row) && "✓ keywords; ", answer && percent(answer.chance), ...hint];
   }
   if (hasClasses && !knownClasses.has(labelOf(row))) return ["✓ new class"];

@@ -31,7 +31,8 @@ function classChoices({ answer, rivals, suggested }) {
     choiceButton(answer, choice(answer)),
     ...rivals.map((rival) => {
       const { isOn, act } = choice(rival);
-      return choiceButton(rival, { isOn, ...numbered(act), note: rival.name === suggested && hint });
+      const note = rival.name === suggested && hint;
+      return choiceButton(rival, { isOn, note, ...numbered(act) });
     }),
   ];
 }
@@ -45,7 +46,8 @@ function keywordChoices({ keywords, keyword_choices: listed, suggested_keywords:
     const isOn = now.includes(choice.name);
     const act = () => switchKeyword(targets(), choice.name, !isOn);
     const had = keywords.includes(choice.name);
-    const note = suggested && suggested.includes(choice.name) !== had && (had ? "wrong?" : "missing?");
+    const isDoubted = suggested && suggested.includes(choice.name) !== had;
+    const note = isDoubted && (had ? "wrong?" : "missing?");
     return choiceButton(choice, { isOn, note, ...(hasClasses ? { act } : numbered(act)) });
   });
   return [element("h3", "", "Keywords"), ...buttons];
@@ -65,16 +67,15 @@ function showPanel() {
   numberedChoices = [];
   byId("details").replaceChildren(
     pictureOf(shown),
-    ...(hasClasses ? classChoices(shown) : []),
-    ...(hasKeywords ? keywordChoices(shown) : []),
-    ...(shown.look_alikes.length ? lookAlikes(shown.look_alikes) : []),
-    element("h3", "", "This image"),
     element(
       "p",
       "",
       shown.reason && element("span", "flag", `${shown.reason} `),
       shown.strangeness !== null && element("small", "", measure),
     ),
+    ...(hasClasses ? classChoices(shown) : []),
+    ...(hasKeywords ? keywordChoices(shown) : []),
+    ...(shown.look_alikes.length ? lookAlikes(shown.look_alikes) : []),
     element("p", "", element("small", "", nameOf(shown.id))),
   );
   byId("scope").textContent = selection.size
