@@ -227,8 +227,9 @@ def test_awkward_names_come_back_unchanged(reviewer, both, tmp_path, rng):
     assert "keyword" not in "".join(s for s in reviewer.output.splitlines() if "warning" in s)
 
     reviewer.open(shutil.copy(tmp_path / "new.h5", tmp_path / "odd.h5"))
+    order = reviewer.ids()
     for file, name in files.items():
-        reviewer.page.locator(".tile").nth(reviewer.ids().index(file)).dispatch_event("click")
+        reviewer.page.locator(".tile").nth(order.index(file)).dispatch_event("click")
         assert reviewer.page.locator(".choice bdi").first.text_content() == name
 
 

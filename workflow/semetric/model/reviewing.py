@@ -16,7 +16,7 @@ from semetric.model.auditing import audit, left_out_chances
 from semetric.model.classifier import Classifier
 from semetric.model.collections import TABLE_SUFFIXES, read_collection
 from semetric.model.describing import Batch, Vectors
-from semetric.model.grouping import doubtful_groups, usual_distance
+from semetric.model.grouping import doubtful_groups
 from semetric.model.model import Model
 from semetric.model.review import Case, Choice, LookAlike, Review
 from semetric.model.training_set import TrainingSet
@@ -60,8 +60,8 @@ def review_batch(
             shown[n] = _tagged(shown[n], tagger.labels[own >= KEYWORD_HOLDS].tolist(), tagger, own)
 
     looks, known = _looks(model, batch)
-    usual = usual_distance(known if len(known) > 1 else looks)
-    groups = doubtful_groups(looks, usual, doubts[rows], unknown[rows], FEWEST_UNKNOWN)
+    known = known if len(known) > 1 else looks
+    groups = doubtful_groups(looks, known, doubts[rows], unknown[rows], FEWEST_UNKNOWN)
     return _review(model, False, shown, groups, len(cases) - len(shown), notices)
 
 
@@ -87,8 +87,7 @@ def review_audit(model: Model, limit: int) -> Review:
     for row, near in zip(rows, alike[0], strict=True):
         others = [_look_alike(model, other) for other in near if other != row]
         shown.append(replace(cases[row], look_alikes=others[:LOOK_ALIKES]))
-    usual = usual_distance(training.looks)
-    groups = doubtful_groups(training.looks[rows], usual, doubts[rows], flagged[rows], 1)
+    groups = doubtful_groups(training.looks[rows], training.looks, doubts[rows], flagged[rows], 1)
     only_tagged = set(_keys(model.parts[-1].training)) - set(_keys(training))
     notices = notice(sorted(only_tagged), "training image", "with keywords but no class, not shown")
     untagged = sorted(set(_keys(training)) - set(_keys(model.parts[-1].training)))
@@ -173,7 +172,7 @@ def _classified(case: Case, label: str, labels: np.ndarray, chances: np.ndarray 
     """A suggestion is the first rival."""
     chance_of = {} if chances is None else dict(zip(labels, chances.tolist(), strict=True))
     suggested = "" if case.suggested == label else case.suggested
-    likely = [] if chances is None else labels[np.argsort(-chances)[: RIVALS + 1]]
+    likely = sorted(chance_of, key=lambda name: -chance_of[name])[: RIVALS + 1]
     names = dict.fromkeys([suggested, *(name for name in likely if chance_of[name] > 0)])
     rivals = [Choice(name, chance_of.get(name)) for name in names if name not in ("", label)]
     answer = Choice(label, chance_of.get(label))
