@@ -30,8 +30,8 @@ FILES = {
 }
 
 
-def artifact(experiment: str, name: str, kind: str) -> dict[str, Any]:
-    path = f"results/{experiment}/artifacts/{experiment}/{name}.h5"
+def artifact(experiment: str, name: str, kind: str, dataset: str = "") -> dict[str, Any]:
+    path = f"results/{experiment}/artifacts/{dataset or experiment}/{name}.h5"
     if not (ROOT / path).exists():
         command = [*SEMETRIC, "run", f"experiments/{experiment}.yaml", path]
         subprocess.run(command, cwd=ROOT, check=True)

@@ -11,11 +11,12 @@ from sklearn.linear_model import LogisticRegression
 from semetric.classification.space import Notes, Problem, Settings, Space
 from semetric.learners.calibration import fit_sharpness
 from semetric.learners.grid_walk import Point, walk_downhill
-from semetric.learners.preparation import preparations
+from semetric.learners.preparation import preparations, usual_whitening
 from semetric.learners.projection import Projection
 
 STRENGTHS = (10 ** np.arange(-1.5, 4.1, 0.5)).round(3).tolist()  # C, for rows of unit length
 MAX_ITER = 1_000
+MANY_CLASSES = "The number of unique classes"  # few images a class look like regression to it
 
 
 def probe(problem: Problem) -> Space:
@@ -30,6 +31,7 @@ def probe(problem: Problem) -> Space:
         model = LogisticRegression(C=strengths[point[1]], max_iter=MAX_ITER, tol=1e-5)
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", ConvergenceWarning)  # noted below, for the last fit
+            warnings.filterwarnings("ignore", MANY_CLASSES)
             model.fit(inputs(powers[point[0]])[rows], y[rows])
         sides = [-0.5, 0.5] if len(model.intercept_) == 1 else 1
         weights, bias = (
@@ -39,7 +41,7 @@ def probe(problem: Problem) -> Space:
         return projection, model.n_iter_.max() < MAX_ITER
 
     trial = cache(lambda point: fit(point, ~held_out)[0])
-    best: Point = len(powers) // 2, (len(strengths) - 1) // 2
+    best: Point = usual_whitening(X, len(powers)), (len(strengths) - 1) // 2
     if held_out.any():
         best = walk_downhill(
             lambda point: fit_sharpness(trial(point)(X[held_out])[None], y[held_out])[1],

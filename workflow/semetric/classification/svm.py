@@ -1,16 +1,18 @@
 """The strong baseline: scikit-learn's RBF SVM, on the inputs that `auto` gets."""
 
+import warnings
 from dataclasses import replace
 from functools import cache
 
 import numpy as np
 from sklearn.svm import SVC
 
+from semetric.classification.probe import MANY_CLASSES
 from semetric.classification.space import Notes, Problem, Settings, Space
 from semetric.learners.calibration import fit_sharpness
 from semetric.learners.embedding import GAMMAS, TUNING_ROWS
 from semetric.learners.grid_walk import Point, walk_downhill
-from semetric.learners.preparation import preparations
+from semetric.learners.preparation import preparations, usual_whitening
 from semetric.learners.projection import Projection, rbf
 from semetric.splits import stratified_sample
 
@@ -29,10 +31,13 @@ def svm(problem: Problem) -> Space:
     def fit(point: Point, rows: np.ndarray) -> Projection:
         power, gamma, strength = (values[n] for values, n in zip(axes.values(), point, strict=True))
         Z = inputs(power)[rows]
-        if len(Z) <= MOST_ROWS_IN_ONE_KERNEL:  # BLAS is many times as fast as libsvm's own kernel
-            model = SVC(C=strength, kernel="precomputed").fit(rbf(Z, Z, gamma), y[rows])
-        else:
-            model = SVC(C=strength, gamma=gamma, cache_size=1000).fit(Z, y[rows])
+        in_one = len(Z) <= MOST_ROWS_IN_ONE_KERNEL  # BLAS is many times as fast as libsvm's kernel
+        model = SVC(
+            C=strength, kernel="precomputed" if in_one else "rbf", gamma=gamma, cache_size=500
+        )
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", MANY_CLASSES)
+            model.fit(rbf(Z, Z, gamma) if in_one else Z, y[rows])
         sign = -1 if len(model.classes_) == 2 else 1  # scikit-learn turns that case round
         return replace(
             choices[power],
@@ -44,7 +49,11 @@ def svm(problem: Problem) -> Space:
         )
 
     rest, judged = np.flatnonzero(~held_out), np.flatnonzero(held_out)
-    best: Point = tuple((len(values) - 1) // 2 for values in axes.values())
+    best: Point = (
+        usual_whitening(X, len(axes["whitening"])),
+        (len(axes["gamma"]) - 1) // 3,
+        len(axes["C"]) // 2,
+    )
     if len(judged) and not kept:
         first_of_each = np.unique(y[rest], return_index=True)[1]
         some = rest[np.union1d(stratified_sample(y[rest], TUNING_ROWS, problem.rng), first_of_each)]

@@ -12,7 +12,7 @@ import numpy as np
 from semetric.learners.calibration import fit_sharpness
 from semetric.learners.grid_walk import Point, walk_downhill
 from semetric.learners.label_text import text_weight
-from semetric.learners.preparation import preparations
+from semetric.learners.preparation import preparations, usual_whitening
 from semetric.learners.projection import Projection, rbf
 from semetric.learners.ridge import fit_ridge, left_out_by_penalty
 from semetric.splits import has_classmates, stratified_sample
@@ -115,7 +115,7 @@ def _tune(
         gram = rbf(inputs, inputs, gammas[point[1]]) if kernel else inputs @ inputs.T
         return left_out_loss(gram, y, groups, judged)
 
-    start = len(powers) // 2, gammas.index(0.5 if kernel else 1.0)
+    start = usual_whitening(X, len(powers)), gammas.index(0.5 if kernel else 1.0)
     best = walk_downhill(lambda point: best_at(point)[0], start, (len(powers), len(gammas)))
     return powers[best[0]], gammas[best[1]], best_at(best)[1]
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from semetric.learners.embedding import GAMMAS, left_out_loss
 from semetric.learners.grid_walk import Point, walk_downhill
-from semetric.learners.preparation import WHITENINGS, preparations
+from semetric.learners.preparation import WHITENINGS, preparations, usual_whitening
 from semetric.learners.projection import Projection, rbf
 from semetric.splits import has_classmates, stratified_sample
 
@@ -37,7 +37,10 @@ def fit_fusion(
         joined = np.hstack([s[WHITENINGS[point[0]]] * WIDTHS[n] ** 0.5 for s, n in weighted])
         return left_out_loss(rbf(joined, joined, 1.0), y[rows], groups[rows], judged)[0]
 
-    start = (1, *[WIDTHS.index(0.25)] * len(parts))
+    start = (
+        min(usual_whitening(part, len(WHITENINGS)) for part in parts),
+        *[WIDTHS.index(0.25)] * len(parts),
+    )
     best = walk_downhill(loss, start, (len(WHITENINGS), *[len(WIDTHS)] * len(parts)))
     widths = np.array([WIDTHS[n] for n in best[1:]])
     return [

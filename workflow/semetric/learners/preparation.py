@@ -9,6 +9,11 @@ MOST_COMPONENTS = 1_024
 WHITENINGS = (0.0, 0.5, 1.0)
 
 
+def usual_whitening(X: np.ndarray, choices: int) -> int:
+    """Where tuning starts: by half, unless the images are too few to tell their covariance."""
+    return choices // 2 if len(X) > X.shape[1] else 0
+
+
 def preparations(X: np.ndarray, prepared: bool = False) -> dict[float, Projection]:
     """Root (if nothing is negative), standardise, whiten to each degree, and take unit length.
 
@@ -26,11 +31,19 @@ def preparations(X: np.ndarray, prepared: bool = False) -> dict[float, Projectio
     damped = (variances / variances.mean() + 1).astype(X.dtype)
     # In few dimensions an image's distance from the mean is too large a part of what is known.
     unit = len(variances) >= 32
+    assert pca.matrix is not None
+    axes, spare = pca.matrix, X.shape[1] - len(variances)
+    if len(X) <= X.shape[1] <= 2 * MOST_COMPONENTS and spare:
+        # A few images span few directions. Without the others, a new image would seem nearer to
+        # them than they are to each other, and left-out outputs would not stand for it.
+        axes = np.hstack([axes, np.linalg.qr(axes, "complete")[0][:, -spare:]])
+        damped, variances = (
+            np.pad(damped, (0, spare), constant_values=1),
+            np.pad(variances, (0, spare)),
+        )
     found = {}
     for power in WHITENINGS:
         stretch = damped ** (-power / 2)
         stretch /= np.sqrt(np.sum(variances * stretch**2))
-        found[power] = Projection(
-            pca.mean / scale, scale[:, None] * pca.matrix * stretch, root, unit
-        )
+        found[power] = Projection(pca.mean / scale, scale[:, None] * axes * stretch, root, unit)
     return found
