@@ -15,7 +15,7 @@ datasets:
 classification:
   datasets: [fashion, clipart]
   features: [color, gist]
-  methods: [knn, nca, lmnn, snca, probe, auto]
+  methods: [knn, nca, lmnn, snca, probe, svm, auto]
   measures: [path, res, lch, lcs]
   k: [20, 40]
   seeds: [0, 1]

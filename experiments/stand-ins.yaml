@@ -1,4 +1,4 @@
-# The Semantic NCA paper's grid, and this project's own methods, on two stand-in datasets.
+# The Semantic NCA paper's grid on two stand-in datasets.
 output: results/stand-ins
 
 datasets:
@@ -14,7 +14,7 @@ datasets:
 
 classification:
   features: [color, gist]
-  methods: [knn, nca, lmnn, snca, graded-nca, probe, auto]
+  methods: [knn, nca, lmnn, snca, graded-nca]
   measures: [path, res, lch, lcs]
   k: [20, 40]
   seeds: [0, 1, 2]

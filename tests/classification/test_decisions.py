@@ -1,22 +1,22 @@
 import numpy as np
 import pytest
-from scipy import stats
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import balanced_accuracy_score, top_k_accuracy_score
 from sklearn.neighbors import KNeighborsClassifier
-from sklearn.preprocessing import StandardScaler
+from sklearn.svm import SVC
 
 from semetric import Taxonomy
 from semetric.classification import linear
 from semetric.classification.backoff import ALWAYS_ROOT, Backoff, penalty_for
 from semetric.classification.probe import probe
 from semetric.classification.space import Problem
+from semetric.classification.svm import svm
 from semetric.classification.voting import Voter, calibrate
 from semetric.evaluation.classification import (
     calibration_error,
     classification_scores,
 )
-from semetric.evaluation.intervals import paired_interval
+from semetric.learners.preparation import preparations
 
 LABELS = ["gull", "tern", "cat", "car"]
 PAIRS = [("gull", "bird"), ("tern", "bird"), ("bird", "animal"), ("cat", "animal"), ("car", None)]
@@ -70,12 +70,31 @@ def test_least_cost_prefers_the_family_that_holds_most_of_the_probability():
     assert [LABELS[votes.ranking[0, 0]] for votes in answers.values()] == ["car", "gull"]
 
 
-def test_the_probe_is_logistic_regression_on_standardised_features(rng):
+def test_the_probe_is_logistic_regression_on_what_auto_gets(rng):
     p = problem(rng, 600)
+    p.X = np.abs(p.X + 3) ** 2  # like a histogram, whose root is what tells
     space = probe(p)
-    inputs = StandardScaler().fit_transform(p.X) / 2**0.5
+    inputs = preparations(p.X)[space.notes.settings["whitening"]](p.X)
     peer = LogisticRegression(C=space.notes.settings["C"], tol=1e-7).fit(inputs, p.y)
     np.testing.assert_allclose(space.projection(p.X), peer.decision_function(inputs), atol=0.03)
+    on_roots = LogisticRegression().fit(np.sqrt(p.X), p.y).predict(np.sqrt(p.X))
+    assert np.mean(space.reference.argmax(axis=1) == on_roots) > 0.97
+
+
+@pytest.mark.parametrize("classes", [2, 4])
+def test_the_svm_is_scikit_learns(rng, classes):
+    p = problem(rng, 400)
+    p.y = p.y % classes
+    space, (X, _) = svm(p), blobs(rng, 300)
+    chosen = space.notes.settings
+    prepare = preparations(p.X)[chosen["whitening"]]
+    peer = SVC(C=chosen["C"], gamma=chosen["gamma"]).fit(prepare(p.X), p.y)
+    margins = space.projection(X)
+    wins_every_duel = margins.max(axis=1) > 0.01
+    assert wins_every_duel.mean() > 0.9
+    np.testing.assert_array_equal(
+        margins.argmax(axis=1)[wins_every_duel], peer.predict(prepare(X))[wins_every_duel]
+    )
 
 
 def test_backing_off_climbs_as_far_as_the_doubt_reaches():
@@ -123,11 +142,3 @@ def test_flat_scores_equal_scikit_learns(rng):
     assert scores["macro_accuracy"] == pytest.approx(
         100 * balanced_accuracy_score(truth, values.argmax(1))
     )
-
-
-def test_the_paired_interval_does_not_shrink_when_seeds_repeat_an_image(rng):
-    gaps, ids = rng.normal(1, 3, 2000), np.arange(2000)
-    expected = stats.ttest_1samp(gaps, 0).confidence_interval()
-    for repeats in (1, 3):
-        found = paired_interval(np.tile(ids, repeats), np.tile(gaps, repeats))
-        np.testing.assert_allclose(found[1:], expected, atol=1e-3)

@@ -26,6 +26,7 @@ def test_defaults_and_single_values():
         (config(methods=["SNCA"]), ["classification.methods", "mean 'snca'", "knn, nca, lmnn"]),
         (config(measures=["wup"], features=["hog"]), ["'wup'", "path, res", "'hog'", "gist"]),
         (config(k=list(range(1, 1001)), seeds=list(range(200))), ["1,200,800 runs", "20,000"]),
+        (config(features="color+colour"), ["unknown name 'colour'"]),
         (config(k=0), ["classification.k", "minimum of 1"]),
         (config(k=[]), ["classification.k", "non-empty"]),
         (config(k="20, 40"), ["classification.k", "not of type 'integer'"]),
@@ -97,6 +98,16 @@ def test_methods_run_only_along_the_axes_that_they_use():
         ("auto", "none"),
         ("auto", "shuffled-lcs"),
     }
+
+
+def test_controls_are_blind_to_the_taxonomy_and_to_the_text():
+    given = config(methods=["graded-nca", "auto"], features="gist + siglip", decision="least-cost")
+    grid = complete(given).classification
+    graded, auto = (grid.controls_of(seeds[0]) for seeds in grid.over_seeds("d"))
+    assert (
+        graded["no semantics"][1:4] == ("gist+siglip", "snca", "none") and "no text" not in graded
+    )
+    assert auto["no text"].measure == "textless-lcs"
 
 
 def test_an_added_id_touches_one_shard_at_any_size():

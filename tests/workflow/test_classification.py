@@ -22,7 +22,7 @@ def project(tmp_path_factory):
     dataset = {"images": "my photos", "taxonomy": "tree.csv", "skip_unreadable": True}
     grid = {
         "features": "color",
-        "methods": ["knn", "lmnn", "snca", "graded-nca", "semantic-linear", "probe", "auto"],
+        "methods": ["knn", "lmnn", "snca", "graded-nca", "semantic-linear", "probe", "svm", "auto"],
         "k": [3, 500],
         "seeds": 1,
         "controls": "lcs",
@@ -52,11 +52,40 @@ def test_the_tidy_table_has_a_row_per_run(project):
         "accuracy",
         "hierarchical_cost",
     ]
-    assert len(rows) == 5 * 2 + 2
+    assert len(rows) == 5 * 2 + 3
     accuracy = {(row["method"], row["k"]): float(row["accuracy"]) for row in rows}
     assert accuracy["auto", ""] > 50 and accuracy["knn", "3"] > accuracy["knn", "500"] > 0
     compared = {(row["method"], row["against"]) for row in project.table("semantics")}
     assert {("snca", "no semantics"), ("snca", "shuffled"), ("auto", "shuffled")} <= compared
+
+
+def test_retrieval_unknowns_and_the_audit_have_their_tables(project):
+    found = {
+        (r["method"], r["measure"], r["by"]): float(r["mahp"]) for r in project.table("retrieval")
+    }
+    assert ("snca", "shuffled-lcs", "space") in found
+    assert found["auto", "lcs", "meaning"] > found["cosine", "none", "space"] + 5
+    (unknowns,) = project.table("unknowns")
+    assert float(unknowns["novelty_auroc"]) > 55
+    assert len(project.table("audit/odd.set")) == 61
+
+
+def test_a_run_ends_by_naming_what_it_made(project):
+    facts = load_model(project.folder / "results/models/odd.set.h5").info()
+    for done in (project.first_run, project.run()):
+        assert done.stdout.startswith(
+            "Report: results/report.html\nModel: results/models/odd.set.h5"
+        )
+        assert (
+            f"is {facts['method']}" in done.stdout
+            and f"{facts['expected_accuracy']:.1f}%" in done.stdout
+        )
+
+
+def test_the_workflows_model_is_updated_by_its_own_method(project):
+    model = load_model(project.folder / "results/models/odd.set.h5")
+    updated = model.update(project.folder / "my photos", skip_unreadable=True)
+    assert updated.info()["images"] == 120 and updated.classifier.recipe == model.classifier.recipe
 
 
 def test_small_classes_and_a_large_k_are_warned_of(project):

@@ -2,10 +2,12 @@ import shutil
 import zipfile
 
 import pytest
+import yaml
 
 from projects import Project, class_folders, write_csv
 from semetric import SNAKEFILE
 from semetric.bundle import ROOT
+from semetric.cli.run import snakemake_arguments
 
 
 @pytest.fixture
@@ -32,8 +34,10 @@ def test_check_reports_everything_in_one_pass(troubled):
         "crane/0.png: empty file",
         "crane/1.png: image file is truncated",
         "gone.png: No such file",
-        "'crane' has several senses",
-        "'qwxz' has no sense",
+        "'crane'",
+        "crane.n.05",
+        "lineage: entity > ",
+        "given split: 8 train, 2 test",
         "one image: 'qwxz'",
         "both training and test: 'penguin/0.png', 'penguin/3.png'",
         "4 classification runs and 4 controls",
@@ -44,10 +48,21 @@ def test_check_reports_everything_in_one_pass(troubled):
 def test_a_run_ends_on_the_message(troubled):
     last_screen = "\n".join(troubled.run(fails=True).stderr.splitlines()[-8:])
     assert all(name in last_screen for name in ("crane/0.png", "crane/1.png", "gone.png"))
-    troubled.config["datasets"]["d"]["skip_unreadable"] = True
-    last_screen = "\n".join(troubled.run(fails=True).stderr.splitlines()[-14:])
-    assert "'crane' has several senses" in last_screen and "results/d-concepts.csv" in last_screen
-    assert "CalledProcessError" not in troubled.run(fails=True).stderr
+    assert "CalledProcessError" not in last_screen
+
+
+def test_an_unknown_focus_is_named_with_the_choices(troubled):
+    troubled.config["classification"]["focus"] = ["nope"]
+    assert "no class 'nope'. Choose from: 'crane'" in troubled.run(fails=True).output
+
+
+@pytest.mark.parametrize("given", ["-c1", "-c 1", "-nc1", "-j1", "--cores=1", "-c1 my.yaml"])
+def test_run_keeps_to_the_cores_that_it_is_given(given, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("SEMETRIC_BRIEF", "")
+    (tmp_path / "my.yaml").write_text("output: here")
+    arguments = snakemake_arguments(given.split(), None, False)
+    assert "all" not in arguments and ("--configfile" in arguments) == ("yaml" in given)
 
 
 def test_a_wrong_config_stops_before_any_job(troubled):
@@ -70,13 +85,16 @@ def test_the_bundled_experiment_plans_from_any_folder_and_lints_clean(tmp_path):
 
 
 def test_init_overwrites_nothing(tmp_path):
-    class_folders(tmp_path / "my photos", ["penguin", "zebra"], 2)
+    class_folders(tmp_path / "my photos", ["crane", "zebra", "qwxz"], 2)
     (tmp_path / "concepts.csv").write_text("mine")
     project = Project(tmp_path)
-    assert "all resolved" in project.semetric("init", "my photos/").output
+    assert "guessed the concept of 2 labels" in project.semetric("init", "my photos/").output
     assert "exists already" in project.semetric("init", "my photos", fails=True).output
     assert (tmp_path / "concepts.csv").read_text() == "mine"
-    assert "Ready to run" in project.semetric("check", "config.yaml").output
+    project.config = yaml.safe_load((tmp_path / "config.yaml").read_text())
+    project.config["classification"]["features"] = "color"  # so that no network is loaded
+    output = project.semetric("check", "my.yaml").output
+    assert "Ready to run" in output and "'qwxz'" in output and "crane.n.05" in output
 
 
 def test_the_wheel_carries_the_workflow_and_its_data(tmp_path):

@@ -1,5 +1,6 @@
 """The manual's commands and examples, run as they are written."""
 
+import inspect
 import re
 import shlex
 import subprocess
@@ -9,9 +10,11 @@ from pathlib import Path
 import pytest
 import yaml
 
+import semetric
 from projects import Project, class_folders
 from semetric.bundle import ROOT
 from semetric.dataset.placement import place, read_hierarchy
+from semetric.model.model import Model
 from semetric.planning.checking import complete
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -35,6 +38,11 @@ ELSEWHERE = [line for line in COMMANDS if "--slurm" in line or "--sdm" in line]
 def project(tmp_path_factory):
     project = Project(tmp_path_factory.mktemp("manual"))
     class_folders(project.folder / "photos", ["cormorant", "penguin", "zebra"], 20, "{}.jpg")
+    # As after a plain `pip install .`, without PyTorch.
+    (project.folder / "site").mkdir()
+    (project.folder / "site/sitecustomize.py").write_text("import sys; sys.modules['torch'] = None")
+    earlier = filter(None, [project.environment.get("PYTHONPATH")])
+    project.environment["PYTHONPATH"] = ":".join([str(project.folder / "site"), *earlier])
     path = f"{Path(sys.executable).parent}:{project.environment['PATH']}"
     for line in COMMANDS:
         if line.startswith("semetric") and line not in ON_BENCHMARKS + ELSEWHERE:
@@ -82,6 +90,25 @@ def test_make_has_every_target():
 
 def test_benchmark_commands_name_real_configs():
     assert ON_BENCHMARKS and all((ROOT / line.split()[2]).is_file() for line in ON_BENCHMARKS)
+    scripts = re.findall(
+        r"python ((?:benchmarks|scripts)/\S+\.py)", "".join(map(Path.read_text, PAGES))
+    )
+    assert scripts and all((ROOT / script).is_file() for script in scripts)
+
+
+def test_everything_public_has_a_docstring_with_its_parameters():
+    def undocumented(name, function, doc):
+        parameters = set(inspect.signature(function).parameters) - {"self", "cls"}
+        return [f"{name}: {p}" for p in [*parameters, ""] if not doc or p not in doc]
+
+    missing, public = [], [getattr(semetric, name) for name in semetric.__all__]
+    for thing in filter(callable, [*public, Model]):
+        if inspect.isfunction(thing) or hasattr(thing, "get_params"):
+            missing += undocumented(thing.__name__, thing, thing.__doc__)
+        for name, method in inspect.getmembers(thing, inspect.isroutine):
+            if name[0] != "_" and getattr(method, "__module__", "").startswith("semetric"):
+                missing += undocumented(f"{thing.__name__}.{name}", method, inspect.getdoc(method))
+    assert missing == []
 
 
 def test_the_file_examples(tmp_path, monkeypatch):

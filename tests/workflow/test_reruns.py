@@ -1,5 +1,7 @@
-"""Each test makes one change to the same project, and lists the artifacts that are made again."""
+"""Each test makes one change to a copy of one project, and lists what is made again."""
 
+import copy
+import re
 import shutil
 
 import numpy as np
@@ -12,22 +14,36 @@ TABLE = "results/tables/classification.csv"
 
 
 @pytest.fixture(scope="module")
-def project(tmp_path_factory):
-    folder, checkout = tmp_path_factory.mktemp("reruns"), tmp_path_factory.mktemp("checkout")
+def finished(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("reruns")
+    checkout = folder / "checkout"
     for name in ("workflow", "envs"):
         shutil.copytree(ROOT / name, checkout / name)
     for name in ("Snakefile", "data"):
         (checkout / name).symlink_to(ROOT / name)
     config = {
         "shard_size": 25,
-        "datasets": {"d": {"images": "photos", "concepts": "concepts.csv"}},
-        "classification": {"methods": ["knn", "snca"], "measures": ["lcs"], "k": [3], "seeds": [0]},
+        "datasets": {"d": {"images": "photos", "taxonomy": "tree.csv"}},
+        "classification": {
+            "methods": ["knn", "semantic-linear"],
+            "measures": ["lcs"],
+            "k": [3],
+            "seeds": [0],
+        },
     }
     project = Project(folder, config, PYTHONPATH=str(checkout / "workflow"))
-    project.package = checkout / "workflow" / "semetric"
     class_folders(folder / "photos", ["crane", "penguin", "zebra"], 10)
-    (folder / "concepts.csv").write_text("label,concept\ncrane,crane.n.05\n")
+    (folder / "tree.csv").write_text("child,parent\ncrane,bird\npenguin,bird\nzebra,\n")
     project.run(TABLE)
+    return project
+
+
+@pytest.fixture
+def project(finished, tmp_path):
+    folder = shutil.copytree(finished.folder, tmp_path / "copy", symlinks=True)
+    workflow = folder / "checkout" / "workflow"
+    project = Project(folder, copy.deepcopy(finished.config), PYTHONPATH=str(workflow))
+    project.package = workflow / "semetric"
     return project
 
 
@@ -42,22 +58,26 @@ def stages(names):
     return {name.partition("/")[0] for name in names}
 
 
-def test_no_change(project):
+def test_no_change_even_without_snakemakes_records(project):
+    shutil.rmtree(project.folder / ".snakemake")
     assert "Nothing to be done" in project.run(TABLE).output
 
 
-def test_a_changed_concept(project):
+def test_a_changed_taxonomy(project):
     before = project.table("classification")
-    (project.folder / "concepts.csv").write_text("label,concept\ncrane,crane.n.04\n")
+    (project.folder / "tree.csv").write_text("child,parent\ncrane,\npenguin,a\nzebra,a\n")
     names = remade(project)
-    assert stages(names) == {"taxonomy", "similarity", "metric", "predictions"}
+    assert stages(names) == {"taxonomy", "metric", "predictions"}
     assert not any(name.startswith("metric") and "/knn/" in name for name in names)
     assert project.table("classification") != before
 
 
 @pytest.mark.parametrize("change", ["added", "replaced", "removed"])
 def test_an_image(project, change):
-    path = project.folder / "photos" / "zebra" / "new.png"
+    """With Snakemake's records gone, so that only the artifacts can tell."""
+    shutil.rmtree(project.folder / ".snakemake")
+    project.config["classification"]["methods"] = ["knn"]
+    path = project.folder / "photos" / "zebra" / ("new.png" if change == "added" else "3.png")
     if change == "removed":
         path.unlink()
     else:
@@ -81,9 +101,43 @@ def test_an_edit_to_the_gist_code(project):
     assert all("/gist/" in name for name in names)
 
 
+def planned(project, *targets):
+    """The rules that plain Snakemake would run."""
+    command = "snakemake", *targets, "-s", project.package.parents[1] / "Snakefile"
+    output = project.call(*command, "--configfile", "my.yaml", "-n").output
+    return set(re.findall(r"^rule (\w+):", output, re.MULTILINE))
+
+
+def test_a_setting_after_the_results_were_renamed(project):
+    (project.folder / "results").rename(project.folder / "kept")
+    project.config["output"], table = "kept", TABLE.replace("results", "kept")
+    assert not planned(project, table)
+    project.config["classification"]["pca"] = 5
+    assert planned(project, table) == {"pca", "metric", "predictions", "classification_table"}
+
+
+def test_a_table_is_stale_past_deleted_artifacts(project):
+    for name in (".snakemake", "results/artifacts"):
+        shutil.rmtree(project.folder / name)
+    assert not planned(project, TABLE)
+    (project.folder / "photos" / "zebra" / "3.png").unlink()
+    assert {"descriptors", "classification_table"} <= planned(project, TABLE)
+
+
+def test_an_edit_to_a_measure(project):
+    code = project.package / "taxonomy" / "measures.py"
+    code.write_text(code.read_text().replace("np.maximum.outer", "np.minimum.outer"))
+    knn = "results/artifacts/d/predictions/color/knn/none/k3-seed0.h5"
+    assert "predictions" in (rules := planned(project, knn)) and "descriptors" not in rules
+
+
 def test_a_new_k(project):
     project.config["classification"]["k"].append(5)
-    runs = [f"{feature}/{run}" for feature in ("color", "gist") for run in ("knn/none", "snca/lcs")]
+    runs = [
+        f"{feature}/{run}"
+        for feature in ("color", "gist")
+        for run in ("knn/none", "semantic-linear/lcs")
+    ]
     assert remade(project) == {f"predictions/{run}/k5-seed0" for run in runs}
     assert len(project.table("classification")) == 8
 
@@ -91,12 +145,12 @@ def test_a_new_k(project):
 def test_a_new_measure(project):
     project.config["classification"]["measures"].append("path")
     names = remade(project)
-    assert stages(names) == {"similarity", "metric", "predictions"}
+    assert stages(names) == {"metric", "predictions"}
     assert all("/path" in name for name in names)
 
 
 def test_a_new_seed(project):
-    project.config["classification"] |= {"seeds": [0, 1], "k": [3], "measures": ["lcs"]}
+    project.config["classification"] |= {"seeds": [0, 1]}
     names = remade(project)
     assert stages(names) == {"split", "pca", "metric", "predictions"}
     assert all(name.endswith("seed1") for name in names)

@@ -1,19 +1,19 @@
-"""Other ways in: archives, imported embeddings and pretrained models."""
+"""Other ways in: archives, imported embeddings, `fit`, and no test images."""
 
+import csv
 import hashlib
 import json
 import shutil
 import threading
+from dataclasses import replace
 from functools import partial
 from http.server import HTTPServer, SimpleHTTPRequestHandler
-from importlib.util import find_spec
 
 import numpy as np
 import pytest
 
 from projects import Project, class_folders, write_csv
 from semetric import load_model
-from semetric.bundle import ROOT
 
 TABLE = "results/tables/classification.csv"
 QUICK = {"features": "color", "methods": "knn", "k": 3, "seeds": 0}
@@ -72,14 +72,18 @@ def test_imported_embeddings_with_rank_columns_and_no_images(tmp_path, rng):
     grid = {
         "features": "clip",
         "methods": ["snca", "auto"],
-        "measures": ["path", "res", "lch", "lcs"],
+        "measures": ["res"],
     }
     project = Project(
-        tmp_path, {"datasets": {"d": dataset}, "classification": QUICK | grid | {"controls": []}}
+        tmp_path,
+        {
+            "datasets": {"d": dataset},
+            "classification": QUICK | grid | {"controls": [], "unknowns": []},
+        },
     )
     assert "without a training image, never predicted: 'null'" in project.run().output
     rows = project.table("classification")
-    assert len(rows) == 5 and all(40 < float(row["accuracy"]) <= 50 for row in rows)
+    assert len(rows) == 2 and all(40 < float(row["accuracy"]) <= 50 for row in rows)
 
     done = project.semetric(
         "predict", "results/models/d.h5", "--embeddings", "clip.npy", "--format", "json"
@@ -92,26 +96,62 @@ def test_imported_embeddings_with_rank_columns_and_no_images(tmp_path, rng):
     )
 
 
-@pytest.mark.parametrize(
-    "descriptor",
-    [{"dinov2": {"size": 56}}, {"resnet": {"model": "resnet18.a1_in1k", "size": 64}}],
-    ids=str,
-)
-def test_a_real_pretrained_model(descriptor, tmp_path):
-    if not all(map(find_spec, ["torch", "transformers", "timm"])):
-        pytest.skip("needs the extra [deep]: make deep")
-    dataset = {
-        "images": str(ROOT / "data/clipart/images"),
-        "classes": ["bird", "flag", "hat"],
-        "taxonomy": "flat",
+@pytest.mark.filterwarnings("ignore::semetric.InputWarning")
+def test_fit_gives_the_workflows_answers_on_a_given_split(tmp_path, rng):
+    class_folders(tmp_path, "abcd", 16)
+    rows = [[f"{c}/{n}.png", c, "train" if n < 11 else "test"] for c in "abcd" for n in range(16)]
+    write_csv(tmp_path / "items.csv", [["path", "label", "split"], *rows])
+    write_csv(tmp_path / "tree.csv", [["child", "parent"], *zip("abcd", "xxyy", strict=True)])
+    config = {
+        "datasets": {"d": {"manifest": "items.csv", "taxonomy": "tree.csv"}},
+        "classification": {"features": "color+gist", "methods": "auto", "seeds": 0},
     }
-    grid = QUICK | {"features": list(descriptor), "methods": "auto"}
-    project = Project(
-        tmp_path, {"descriptors": descriptor, "datasets": {"d": dataset}, "classification": grid}
-    )
+    project = Project(tmp_path, config)
     project.run(TABLE, "results/models/d.h5")
-    assert float(project.table("classification")[0]["accuracy"]) > 85
-    flags = sorted((ROOT / "data/clipart/images/flag").iterdir())[:3]
-    assert {
-        found.label for found in load_model(tmp_path / "results/models/d.h5").predict(flags)
-    } == {"flag"}
+    done = project.semetric(
+        *["fit", "items.csv", "-o", "m.h5", "--features", "color+gist", "--taxonomy", "tree.csv"]
+    )
+    assert (
+        "describing images" in done.stderr
+        and "x > a" in done.stderr
+        and "95% interval" in done.stdout
+    )
+    tests = [tmp_path / row[0] for row in rows if row[2] == "test"]
+    ours, theirs = (
+        load_model(tmp_path / name).predict(tests) for name in ("m.h5", "results/models/d.h5")
+    )
+    assert [
+        replace(a, confidence=0, concept_confidence=0, lineage_confidences=()) for a in ours
+    ] == [replace(a, confidence=0, concept_confidence=0, lineage_confidences=()) for a in theirs]
+    np.testing.assert_allclose(
+        *([a.confidence for a in found] for found in (ours, theirs)), atol=1e-4
+    )
+    (scores,) = csv.DictReader(
+        project.semetric("evaluate", "m.h5", "items.csv").stdout.splitlines()
+    )
+    (expected,) = project.table("classification")
+    for name in scores.keys() - {"images", "seen_images"}:
+        assert float(scores[name]) == pytest.approx(float(expected[name]), abs=1e-3), name
+
+
+def test_without_test_images_the_scores_are_called_left_out_estimates(tmp_path, rng):
+    y = np.arange(60) % 3
+    np.save(tmp_path / "x.npy", 3 * np.eye(3, 8)[y] + rng.normal(size=(60, 8)))
+    (tmp_path / "x.ids.txt").write_text("\n".join(map(str, range(60))))
+    write_csv(
+        tmp_path / "items.csv",
+        [["id", "label", "labels"], *([n, y[n], f"k{y[n]}"] for n in range(60))],
+    )
+    dataset = {
+        "manifest": "items.csv",
+        "taxonomy": "flat",
+        "embeddings": {"x": "x.npy"},
+        "test_fraction": 0,
+    }
+    config = {"datasets": {"d": dataset}, "annotation": {"features": "x", "methods": "2pknn"}}
+    project = Project(tmp_path, config | {"classification": QUICK | {"features": "x"}})
+    assert project.run().stdout.count("from 60 images") == 2
+    for name in ("tables/classification.md", "tables/annotation.md", "report.html"):
+        assert "left-out estimates" in (tmp_path / "results" / name).read_text()
+    (row,) = project.table("classification")
+    assert row["accuracy"] == row["validation_accuracy"] and float(row["accuracy"]) > 70

@@ -93,7 +93,13 @@ class _LinearMetric(ClassNamePrefixFeaturesOutMixin, TransformerMixin, _Supervis
         raise NotImplementedError
 
     def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
-        """Learn `components_`. Rows that share one of `groups` are held out together."""
+        """Learn `components_`.
+
+        Parameters
+        ----------
+        X, y : rows × features, and each row's class.
+        groups : rows that share a value are held out together.
+        """
         check_scalar(self.alpha, "alpha", Real, min_val=0)
         check_scalar(self.max_iter, "max_iter", Integral, min_val=1)
         check_scalar(self.tol, "tol", Real, min_val=0)
@@ -123,6 +129,12 @@ class _LinearMetric(ClassNamePrefixFeaturesOutMixin, TransformerMixin, _Supervis
         return self
 
     def transform(self, X: Any) -> np.ndarray:
+        """The rows in the learned space.
+
+        Parameters
+        ----------
+        X : rows × features.
+        """
         return self._rows(X) @ self.components_.T
 
 
@@ -139,10 +151,20 @@ class SemanticNCA(_LinearMetric):
     max_iter, tol : limits of L-BFGS.
     validation_fraction : share of the rows that sets the number of steps. 0 runs to convergence.
     solver : "exact", "sampled", or "auto", which samples above 10,000 rows.
+    random_state : seeds the validation rows and the sampled solver.
 
     Attributes
     ----------
-    components_, classes_, n_iter_, objective_trace_, held_out_trace_, stop_reason_, solver_
+    components_ : the linear map, n_components × features.
+    classes_ : the sorted labels.
+    n_iter_, stop_reason_, solver_ : the steps taken, why no more, and which solver took them.
+    objective_trace_, held_out_trace_ : the loss and the held-out kNN accuracy at each step.
+
+    Examples
+    --------
+    >>> X, y = [[0, 1], [0, 5], [1, 2], [1, 6]], [0, 0, 1, 1]
+    >>> SemanticNCA(n_components=1, validation_fraction=0).fit_transform(X, y).shape
+    (4, 1)
     """
 
     def __init__(
@@ -172,8 +194,12 @@ class SemanticNCA(_LinearMetric):
 class LMNN(_LinearMetric):
     """Large margin nearest neighbour.
 
-    Each row pulls its `n_neighbors` nearest classmates in, and pushes other classes out of their
-    margin with weight `push`. Other parameters and the attributes are those of `SemanticNCA`.
+    Parameters
+    ----------
+    n_neighbors : how many nearest classmates each row pulls in.
+    push : the weight, from 0 to 1, of pushing other classes out of their margin.
+    n_components, alpha, max_iter, tol, validation_fraction, solver, random_state :
+        as in `SemanticNCA`, whose attributes it has too.
     """
 
     def __init__(
@@ -202,9 +228,19 @@ class LMNN(_LinearMetric):
 class SemanticEmbedding(ClassNamePrefixFeaturesOutMixin, TransformerMixin, _Supervised):
     """A space with a dimension per class, in which related classes lie close together.
 
-    `kernel` is "rbf" or "linear"; above `landmarks` rows the RBF kernel is approximated. Its
-    `settings_` are chosen by leave-one-out loss. To search for neighbours, use `embedding_`: it
-    places each training row as if it were new, while `transform` would put it on its class.
+    Parameters
+    ----------
+    similarity : classes × classes array, ordered as `classes_`. None makes all classes unrelated.
+    kernel : "rbf" or "linear".
+    landmarks : above this many rows, the RBF kernel is approximated on as many.
+    random_state : seeds the landmarks and the rows that settings are chosen on.
+
+    Attributes
+    ----------
+    embedding_ : each training row, placed as if it were new. Search for neighbours here, since
+        `transform` would put a training row on its class.
+    settings_ : what was chosen by leave-one-out loss.
+    classes_ : the sorted labels.
     """
 
     def __init__(
@@ -219,6 +255,13 @@ class SemanticEmbedding(ClassNamePrefixFeaturesOutMixin, TransformerMixin, _Supe
         self.landmarks, self.random_state = landmarks, random_state
 
     def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
+        """Choose the settings and learn the map.
+
+        Parameters
+        ----------
+        X, y : rows × features, and each row's class.
+        groups : rows that share a value are left out together.
+        """
         self._check_choice("kernel", "rbf", "linear")
         check_scalar(self.landmarks, "landmarks", Integral, min_val=1)
         p = self._problem(X, y, groups, 0)
@@ -230,15 +273,37 @@ class SemanticEmbedding(ClassNamePrefixFeaturesOutMixin, TransformerMixin, _Supe
         return self
 
     def transform(self, X: Any) -> np.ndarray:
+        """New rows in the learned space.
+
+        Parameters
+        ----------
+        X : rows × features.
+        """
         rows = self._rows(X)
         return self._projection(rows).astype(float)
 
 
 class AutoClassifier(ClassifierMixin, _Supervised):
-    """The workflow's `auto`: calibrated neighbour votes in the space that validates best.
+    """The workflow's `auto`: calibrated kernel ridge, unless another method validates better.
 
-    With `similarity`, `predict` weighs how bad each mistake would be, so it can differ from the
-    likeliest class. `settings_` says what was chosen.
+    Parameters
+    ----------
+    similarity : classes × classes array, ordered as `classes_`. With it, `predict` weighs how bad
+        each mistake would be, so it can differ from the likeliest class.
+    balance : "auto" favours rare classes as far as half a point of accuracy pays for, "equal"
+        weighs all classes alike, and "none" goes by the chances alone.
+    random_state : seeds the validation rows.
+
+    Attributes
+    ----------
+    settings_ : the method and the settings that were chosen.
+    classes_ : the sorted labels.
+
+    Examples
+    --------
+    >>> X, y = [[0.0], [0.2], [0.1], [5.0], [5.2], [5.1]], ["a", "a", "a", "b", "b", "b"]
+    >>> AutoClassifier(random_state=0).fit(X, y).predict([[4.9]]).tolist()
+    ['b']
     """
 
     def __init__(

@@ -24,20 +24,34 @@ def annotation_scores(truth: np.ndarray, predicted: np.ndarray) -> dict[str, flo
     """
     hits = truth & predicted
 
-    def means(axis: int) -> tuple[float, float]:
-        right, true, given = (a.sum(axis=axis) for a in (hits, truth, predicted))
-        if not true.any():
-            return 0.0, 0.0
-        right, given, true = right[true > 0], given[true > 0], true[true > 0]
-        precision, recall = np.mean(right / np.maximum(given, 1)), np.mean(right / true)
-        return 100 * float(precision), 100 * float(recall)
-
-    (precision, recall), (image_precision, image_recall) = means(0), means(1)
+    by_label, by_image = (
+        _means(*(mask.sum(axis=axis) for mask in (hits, truth, predicted))) for axis in (0, 1)
+    )
+    (precision, recall), (image_precision, image_recall) = (
+        map(float, by_label),
+        map(float, by_image),
+    )
     return {
         "precision": precision,
         "recall": recall,
-        "f1": 2 * precision * recall / (precision + recall) if precision else 0.0,
+        "f1": float(_f1(*by_label)),
         "n_plus": int(hits.any(axis=0).sum()),
         "image_precision": image_precision,
         "image_recall": image_recall,
     }
+
+
+def weighted_f1(truth: np.ndarray, predicted: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """The F1 for each row of `weights`, which says how often each image counts."""
+    return _f1(*_means(*(weights @ mask for mask in (truth & predicted, truth, predicted))))
+
+
+def _means(right: np.ndarray, true: np.ndarray, given: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Precision and recall, over the last axis."""
+    counted = np.maximum(np.count_nonzero(true, axis=-1), 1)
+    precision, recall = (np.sum(right / np.maximum(total, 1), axis=-1) for total in (given, true))
+    return 100 * precision / counted, 100 * recall / counted
+
+
+def _f1(precision: np.ndarray, recall: np.ndarray) -> np.ndarray:
+    return 2 * precision * recall / np.maximum(precision + recall, 1e-30)

@@ -16,7 +16,12 @@ NEGLIGIBLE_GAIN = 1e-6
 
 
 def gist(image: np.ndarray) -> np.ndarray:
-    """The 512 GIST values of a uint8 grey or RGB array, as `LMgist` computes them."""
+    """The 512 GIST values of a uint8 grey or RGB array, as `LMgist` computes them.
+
+    Parameters
+    ----------
+    image : height × width, or height × width × 3.
+    """
     spectrum = fft.fft2(np.pad(_whiten(_grey_square(image)), GABOR_PAD, mode="symmetric"))
     inner = slice(GABOR_PAD, GABOR_PAD + SIDE)
     pooling = np.repeat(np.eye(GRID, dtype=np.float32), SIDE // GRID, axis=1) * GRID / SIDE

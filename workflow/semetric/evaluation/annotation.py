@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from semetric.annotation.scores import annotation_scores, as_mask
+from semetric.annotation.scores import annotation_scores, as_mask, weighted_f1
 from semetric.annotation.settings import State, Validation
 from semetric.evaluation.intervals import Interval, resampled_interval
 
@@ -58,12 +58,11 @@ def f1_interval(
     """The mean F1 over seeds or, with `theirs` on the same images, its lead over them."""
     ends = np.cumsum([len(tagged.ids) for tagged in ours])[:-1]
 
-    def mean_f1(seeds: Sequence[Tagged], draws: np.ndarray) -> float:
-        scores = []
-        for tagged, drawn in zip(seeds, np.split(draws, ends), strict=True):
-            rows = np.repeat(np.arange(len(drawn)), drawn)
-            scores.append(annotation_scores(tagged.truth[rows], tagged.given(protocol)[rows])["f1"])
-        return float(np.mean(scores))
+    def mean_f1(seeds: Sequence[Tagged], draws: np.ndarray) -> np.ndarray:
+        each = zip(seeds, np.split(draws, ends, axis=1), strict=True)
+        return np.mean(
+            [weighted_f1(t.truth, t.given(protocol), drawn) for t, drawn in each], axis=0
+        )
 
     return resampled_interval(
         np.concatenate([tagged.links for tagged in ours]),

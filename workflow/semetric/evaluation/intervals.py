@@ -9,6 +9,7 @@ from semetric.splits import independent_count
 
 RESAMPLES = 200
 Z = 1.96
+DOUBT = 2  # clusters
 
 
 class Interval(NamedTuple):
@@ -38,19 +39,21 @@ def _critical(clusters: np.ndarray) -> float:
 def accuracy_interval(clusters: np.ndarray, right: np.ndarray) -> Interval:
     """Wilson's interval in percent, for as many independent images as the clusters are worth."""
     share, _, high = paired_interval(clusters, right.astype(float))
-    count = independent_count(clusters)
+    count = fewest = independent_count(clusters)
     if high > share + 1e-9:
         count = min(len(right), share * (1 - share) * (Z / (high - share)) ** 2)
+        # A few clusters can hide how alike their images are.
+        count = (fewest + DOUBT) / (fewest / count + DOUBT / fewest)
     margin = Z * np.sqrt(share * (1 - share) / count + Z**2 / (4 * count**2))
     ends = (share + Z**2 / (2 * count) + np.array([-margin, margin])) / (1 + Z**2 / count)
     return Interval(100 * share, *np.clip(100 * ends, 0, 100).tolist())
 
 
-def resampled_interval(clusters: np.ndarray, score: Callable[[np.ndarray], float]) -> Interval:
-    """For a score of many images together. `score` is told how often each image was drawn."""
+def resampled_interval(clusters: np.ndarray, score: Callable[[np.ndarray], np.ndarray]) -> Interval:
+    """For a score of many images together. `score` gets samples × images: how often each counts."""
     _, cluster = np.unique(clusters, return_inverse=True)
     rng, count = np.random.default_rng(0), cluster.max() + 1
-    draws = rng.multinomial(count, np.full(count, 1 / count), RESAMPLES)
-    value = score(np.ones(len(cluster), int))
-    margin = _critical(clusters) * float(np.std([score(drawn[cluster]) for drawn in draws]))
-    return Interval(value, value - margin, value + margin)
+    draws = rng.multinomial(count, np.full(count, 1 / count), RESAMPLES).astype(np.float32)
+    value, worth = float(score(np.ones((1, len(cluster))))[0]), max(independent_count(clusters), 2)
+    error = float(np.std(score(draws[:, cluster]), ddof=1)) * (worth / (worth - 1)) ** 0.5
+    return Interval(value, value - _critical(clusters) * error, value + _critical(clusters) * error)

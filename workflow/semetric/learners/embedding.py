@@ -11,7 +11,7 @@ import numpy as np
 
 from semetric.learners.calibration import fit_sharpness
 from semetric.learners.grid_walk import Point, walk_downhill
-from semetric.learners.label_text import text_weight
+from semetric.learners.label_text import text_weights
 from semetric.learners.preparation import preparations, usual_whitening
 from semetric.learners.projection import Projection, rbf
 from semetric.learners.ridge import fit_ridge, left_out_by_penalty
@@ -81,9 +81,10 @@ def fit_embedding(
     settings: Settings = {"whitening": whitening, "penalty": penalty}
     if text is not None:
         outputs, unexplained = outputs[:, :classes], text - outputs[:, classes:]
-        weight = round(text_weight(text, outputs, unexplained, y, has_classmates(y, groups)), 3)
-        weights = weights[:, :classes] - weight * weights[:, classes:]
-        outputs, settings["text_weight"] = outputs + weight * unexplained, weight
+        corrected, plain = text_weights(text, outputs, unexplained, y, has_classmates(y, groups))
+        weights = weights[:, :classes] - corrected * weights[:, classes:]
+        outputs = outputs + corrected * unexplained + plain * text
+        settings["text_weight"] = round(corrected + plain, 4)
     share, codes = _codes(outputs, y, similarity)
     settings["semantic_share"] = round(share, 3)
     settings |= {"gamma": gamma} if kernel else {}

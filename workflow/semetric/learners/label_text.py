@@ -19,30 +19,30 @@ def text_scores(vectors: np.ndarray, texts: np.ndarray) -> np.ndarray:
     return vectors @ (texts - texts.mean(axis=0)).T
 
 
-def text_weight(
+def text_weights(
     scores: np.ndarray,
     outputs: np.ndarray,
     unexplained: np.ndarray,
     y: np.ndarray,
     judged: np.ndarray,
-) -> float:
-    """0 for names that say nothing about the training images.
+) -> tuple[float, float]:
+    """Of `unexplained`, and of the scores themselves. Both are 0 for names that say nothing.
 
     `outputs` and `unexplained` are left-out: ridge's for the labels, and the scores less ridge's
     for them. Only `judged` rows have a classmate to be recognised by. The fewer classmates, the
-    more the weight stays at its usual value.
+    more the weights stay at their usual values.
     """
     (sharpness,), loss = fit_sharpness(scores[None], y)
     if loss > (1 - LEAST_EXPLAINED) * np.log(scores.shape[1]):
-        return 0.0
+        return 0.0, 0.0
     usual, sizes = min(USUAL_WEIGHT, sharpness / USUAL_SHARPNESS), np.bincount(y)
-    if not judged.any():
-        return float(usual)
-    (of_images, of_text), _ = fit_sharpness(
-        np.array([outputs[judged], unexplained[judged]]), y[judged]
-    )
-    classmates = np.median(sizes[sizes > 0]) - 1
-    share = classmates / (classmates + USUAL_WEIGHT_IS_WORTH)
-    weight = share * min(of_text / of_images, 4 * USUAL_WEIGHT) + (1 - share) * usual
+    weights = np.array([usual, 0])
+    if judged.any():
+        fitted, _ = fit_sharpness(np.array([outputs, unexplained, scores])[:, judged], y[judged])
+        classmates = np.median(sizes[sizes > 0]) - 1
+        share = classmates / (classmates + USUAL_WEIGHT_IS_WORTH)
+        weights += share * (np.minimum(fitted[1:] / fitted[0], 2 * USUAL_WEIGHT) - weights)
     # Only its name can bring up a class without images, and no left-out image can show that.
-    return float(weight if np.count_nonzero(sizes) == scores.shape[1] else max(weight, usual))
+    if np.count_nonzero(sizes) < scores.shape[1]:
+        weights[0] += max(usual - weights.sum(), 0)
+    return float(weights[0]), float(weights[1])

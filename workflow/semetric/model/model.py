@@ -161,7 +161,7 @@ class Model:
         )
 
     def chances(self, batch: Batch) -> np.ndarray:
-        """`predict_proba` as an array, for semetric's own commands."""
+        """`predict_proba` of a described `batch` as an array, for semetric's own commands."""
         part = self.parts[0]
         return (
             part.chances(batch.of(part.training.descriptors))
