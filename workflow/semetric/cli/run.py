@@ -22,13 +22,21 @@ PROFILES = ROOT / "workflow" / "profiles"
 @click.option("--slurm", is_flag=True, help="Submit the jobs to Slurm, with the bundled profile.")
 def command(arguments: tuple[str, ...], cores: str | None, slurm: bool) -> None:
     """Run CONFIG, or without one the bundled experiment."""
-    from snakemake.cli import main
+    from snakemake.cli import args_to_api, parse_args
+    from snakemake.exceptions import print_exception
 
+    options = snakemake_arguments(list(arguments), cores, slurm)
     try:
-        main(snakemake_arguments(list(arguments), cores, slurm))
-    except SystemExit as ended:
-        if ended.code:
-            raise
+        parser, parsed = parse_args(options)
+        if parsed.executor in (None, "local") and not any("--max-jobs" in o for o in options):
+            # Under its limit on submissions, Snakemake's scheduler wakes more often with every job.
+            parsed.max_jobs_per_timespan = None
+        succeeded = args_to_api(parsed, parser)
+    except Exception as error:  # as Snakemake's own command does
+        print_exception(error)
+        succeeded = False
+    if not succeeded:
+        raise SystemExit(1)
     _say_what_there_is()
 
 
