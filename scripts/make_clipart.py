@@ -37,6 +37,8 @@ LEFT_OUT = re.compile(
     r"|dolphin|orca|kallisti|crazy_monkey|gumnut|juice_glass|straw_tote|tile_orange|tree_whit"
     r"|flower-pot|ice_?cube|macchina|cartoon_tree|lighthouse|newspaper|acquila)"
 )
+# These show only "Linked Image Not Found". They still count towards MOST_PER_TOPIC.
+PLACEHOLDERS = {"duck_yellow_ii_kurt_cagl_"}
 JUNK_KEYWORDS = {"hash", "architetto francesco rollandin", "11", "united_nations_member", "menu"}
 SAME_KEYWORD = {"desserts": "dessert", "books": "book"}
 
@@ -68,7 +70,7 @@ def main() -> None:
         files = sorted((SOURCE / "png" / folder).glob("*.png"))
         files = [f for f in files if not f.is_symlink() and not LEFT_OUT.search(f.name)]
         for file in files[:MOST_PER_TOPIC]:
-            if picture := drawing(file):
+            if file.stem not in PLACEHOLDERS and (picture := drawing(file)):
                 path = f"images/{label}/{file.stem}.webp"
                 picture.save(TARGET / path, quality=60, method=6)
                 # Variations on a drawing share their first word or two, and stay on one side.
