@@ -12,6 +12,6 @@ datasets:
 
 classification:
   features: [dinov2]
-  methods: [snca, auto]
+  methods: [auto]
   seeds: [0, 1, 2]
   unknowns: []

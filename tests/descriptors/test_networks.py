@@ -3,12 +3,10 @@
 import json
 import logging
 import shutil
-import string
 from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from PIL import Image
 
 from semetric.errors import InputError
 from semetric.storage import networks
@@ -18,96 +16,28 @@ if not networks.has_deep():
     pytest.skip("needs the extra [deep]: make deep", allow_module_level=True)
 
 import huggingface_hub
-import pandas as pd
-import sentencepiece
-import timm
 import torch
 import transformers
-from safetensors.torch import load_file, save_file
 
-from projects import Project, class_folders
-from semetric import fit, load_model
-from semetric.bundle import ROOT
-from semetric.cli.findings import check_config
-from semetric.dataset.images import read_image
 from semetric.descriptors import families
 from semetric.descriptors.deep import Network
 from semetric.descriptors.text import BATCH_SIZE, encode_texts
-
-SIZE, PATCHES = 32, 16
-MEAN, DEVIATION = [0.3, 0.5, 0.6], [0.2, 0.3, 0.4]
-SCALING = {"image_mean": MEAN, "image_std": DEVIATION}
-PICTURES = list(np.random.default_rng(0).integers(0, 256, (3, 40, 50, 3), np.uint8))
-
-LAYERS = {"hidden_size": 16, "intermediate_size": 16, "num_hidden_layers": 1}
-LAYERS |= {"num_attention_heads": 2}
-VIT = LAYERS | {"image_size": SIZE, "patch_size": 8}
-STAGES = {"hidden_sizes": [8, 16], "depths": [1, 1]}
-WINDOWS = {"image_size": SIZE, "embed_dim": 8, "depths": [1, 1]}
-SWIN = WINDOWS | {"num_heads": [1, 2], "window_size": 2}
-LETTERS = [*string.ascii_lowercase, *(f"{letter}</w>" for letter in string.ascii_lowercase)]
-CLIP_WORDS = ["<|startoftext|>", *LETTERS, "<|endoftext|>"]
-TEXT = LAYERS | {"vocab_size": 64, "bos_token_id": 0, "eos_token_id": len(CLIP_WORDS) - 1}
-TOWERS = {"vision_config": VIT, "text_config": TEXT}
-
-
-def pooled(model, pixels):
-    return [model(pixels).pooler_output.flatten(1)]
-
-
-def image_features(model, pixels):
-    return [model.get_image_features(pixel_values=pixels).pooler_output]
-
-
-def classifier_input(model, pixels):
-    model.classifier = torch.nn.Identity()
-    return [model(pixels).logits]
-
-
-def class_and_patches(extra_tokens):
-    def embed(model, pixels):
-        tokens = model(pixels).last_hidden_state
-        assert tokens.shape[1] == 1 + extra_tokens + PATCHES
-        return [tokens[:, 0], tokens[:, 1 + extra_tokens :].mean(dim=1)]
-
-    return embed
-
-
-def unmasked(model, pixels):
-    model.config.mask_ratio = 0.0
-    return class_and_patches(0)(model, pixels)
-
-
-# A class of transformers, its settings, and how transformers itself embeds an image with it.
-MODELS = {
-    "BeitForImageClassification": (VIT, classifier_input),
-    "BitModel": (STAGES | {"embedding_size": 8, "num_groups": 2}, pooled),
-    "CLIPModel": (TOWERS | {"projection_dim": 12}, image_features),
-    "CLIPVisionModel": (VIT, pooled),
-    "CLIPVisionModelWithProjection": (VIT, lambda model, pixels: [model(pixels).image_embeds]),
-    "ConvNextForImageClassification": (STAGES | {"num_stages": 2}, classifier_input),
-    "ConvNextV2Model": (STAGES | {"num_stages": 2}, pooled),
-    "DeiTModel": (VIT, class_and_patches(1)),
-    "Dinov2Model": (VIT, class_and_patches(0)),
-    "Dinov2WithRegistersModel": (VIT | {"num_register_tokens": 4}, class_and_patches(4)),
-    "DINOv3ConvNextModel": (STAGES, pooled),
-    "DINOv3ViTModel": (VIT | {"num_register_tokens": 3}, class_and_patches(3)),
-    "FocalNetModel": (WINDOWS | STAGES, pooled),
-    "IJepaForImageClassification": (VIT, classifier_input),
-    "LevitModel": ({"image_size": SIZE, "hidden_sizes": [32] * 3, "depths": [1] * 3}, pooled),
-    "MobileNetV1Model": ({"depth_multiplier": 0.05}, pooled),
-    "MobileNetV2Model": ({"depth_multiplier": 0.05}, pooled),
-    "RegNetModel": (STAGES | {"groups_width": 8}, pooled),
-    "ResNetModel": (STAGES, pooled),
-    "SiglipForImageClassification": (TOWERS, classifier_input),
-    "SiglipModel": (TOWERS, image_features),
-    "SiglipVisionModel": (VIT, pooled),
-    "SwinForImageClassification": (SWIN, classifier_input),
-    "Swinv2Model": (SWIN, pooled),
-    "ViTMAEModel": (VIT, unmasked),
-    "ViTModel": (VIT, class_and_patches(0)),
-    "ViTMSNModel": (VIT, class_and_patches(0)),
-}
+from tiny_networks import (
+    MODELS,
+    PICTURES,
+    SCALING,
+    SIZE,
+    VIT,
+    assert_embeds,
+    class_and_patches,
+    drop_weights,
+    edit_weights,
+    expected,
+    image_features,
+    saved,
+    saved_timm,
+    saved_tokenizer,
+)
 
 
 @pytest.fixture(autouse=True, scope="module")
@@ -117,56 +47,6 @@ def one_thread():
     torch.set_num_threads(1)
     yield
     torch.set_num_threads(threads)
-
-
-def randomized(model):
-    """Fresh models start with plain norms and zero tokens, which would hide a skipped layer."""
-    torch.manual_seed(0)
-    for weights in model.parameters():
-        weights.data += 0.2 * torch.randn_like(weights)
-    return model.eval()
-
-
-def saved(folder, name, settings=None):
-    kind = getattr(transformers, name)
-    torch.manual_seed(0)
-    model = randomized(kind(kind.config_class(**(settings or MODELS[name][0]))))
-    model.save_pretrained(folder)
-    (folder / "preprocessor_config.json").write_text(json.dumps(SCALING))
-    return model
-
-
-def saved_timm(folder, name, **settings):
-    model = randomized(timm.create_model(name, **settings))
-    model.pretrained_cfg |= {"mean": MEAN, "std": DEVIATION}
-    timm.models.save_for_hf(model, folder, model_args=settings, safe_serialization=True)
-    return model
-
-
-def expected(embed, model, mean=MEAN, deviation=DEVIATION):
-    squares = [Image.fromarray(p).resize((SIZE, SIZE), Image.Resampling.BICUBIC) for p in PICTURES]
-    pixels = torch.tensor((np.array(squares) / 255 - mean) / deviation).float()
-    with torch.no_grad():
-        return unit(torch.cat([unit(p) for p in embed(model, pixels.permute(0, 3, 1, 2))], dim=1))
-
-
-def unit(rows):
-    return rows / rows.norm(dim=1, keepdim=True)
-
-
-def assert_embeds(folder, rows, pooling="own"):
-    found = Network(str(folder), SIZE, pooling)(PICTURES)
-    assert found.dtype == np.float32
-    np.testing.assert_allclose(found, rows, atol=2e-5)
-
-
-def edit_weights(folder, edit):
-    weights = {name: t.clone() for name, t in load_file(folder / "model.safetensors").items()}
-    save_file(edit(weights), folder / "model.safetensors", {"format": "pt"})
-
-
-def drop_weights(folder, part):
-    edit_weights(folder, lambda weights: {n: t for n, t in weights.items() if part not in n})
 
 
 @pytest.mark.parametrize("name", MODELS)
@@ -326,24 +206,6 @@ def test_loading_is_quiet_and_leaves_the_programs_logging_alone(tmp_path, capsys
     assert "the program's own" in capsys.readouterr().err
 
 
-def saved_tokenizer(folder, name):
-    if name == "CLIPModel":
-        vocabulary = {word: number for number, word in enumerate(CLIP_WORDS)}
-        tokenizer = transformers.CLIPTokenizer(vocab=vocabulary, merges=[])
-    else:
-        with open(folder / "spiece.model", "wb") as file:
-            sentencepiece.SentencePieceTrainer.train(
-                sentence_iterator=iter([string.ascii_lowercase, "a b"]),
-                model_writer=file,
-                model_type="char",
-                num_threads=1,
-                minloglevel=2,
-            )
-        tokenizer = transformers.SiglipTokenizer(str(folder / "spiece.model"), do_lower_case=False)
-    tokenizer.save_pretrained(folder)
-    return tokenizer
-
-
 @pytest.mark.parametrize("name", ["SiglipModel", "CLIPModel"])
 def test_texts_and_images_meet_as_in_the_library(name, tmp_path):
     model, tokenizer = saved(tmp_path, name), saved_tokenizer(tmp_path, name)
@@ -439,90 +301,3 @@ def test_a_failed_download_says_what_to_do(kind, message, monkeypatch):
 def test_a_mistyped_folder_is_not_looked_for_on_the_hub(tmp_path):
     with pytest.raises(InputError, match="is no folder, and no Hugging Face name"):
         fetch_network(str(tmp_path / "absent"))
-
-
-@pytest.fixture
-def reader(tmp_path):
-    saved(tmp_path / "clip", "CLIPModel")
-    saved_tokenizer(tmp_path / "clip", "CLIPModel")
-    class_folders(tmp_path / "photos", ["cat", "dog"], 6)
-    (tmp_path / "photos" / "owl").mkdir()
-    return tmp_path / "clip"
-
-
-@pytest.mark.filterwarnings("ignore::semetric.InputWarning")
-def test_a_model_keeps_its_texts_and_takes_a_local_copy_of_its_network(reader, tmp_path):
-    (tmp_path / "words.csv").write_text("label,description\nowl,big eyes\n")
-    settings = {"networks": {"mine": reader}, "size": SIZE, "descriptions": tmp_path / "words.csv"}
-    fit(tmp_path / "photos", taxonomy="flat", **settings).save(tmp_path / "m.h5")
-    copy, picture = reader.rename(tmp_path / "moved"), tmp_path / "photos/cat/0.png"
-    with pytest.raises(InputError, match="--network mine=FOLDER"):
-        load_model(tmp_path / "m.h5").predict(picture)
-
-    model = load_model(tmp_path / "m.h5", networks=copy)
-    assert model.classes == ["cat", "dog", "owl"] and model.predict(picture)[0].label == "cat"
-    texts = encode_texts(str(copy), ["a photo of owl. big eyes", "a photo of emu.", "at night"])
-    np.testing.assert_allclose(model.classifier.text.vectors[2], texts[0], atol=1e-5)
-    class_folders(tmp_path / "new", ["emu"], 1, "new.png")
-    (tmp_path / "new/emu/new.png").write_bytes((ROOT / "docs/report.png").read_bytes())
-    np.testing.assert_allclose(
-        model.update(tmp_path / "new").classifier.text.vectors[2], texts[1], atol=1e-5
-    )
-    cosines = model.classifier.training.vectors[0] @ texts[2]
-    np.testing.assert_allclose(
-        model.search("at night", top=12)["score"], np.sort(cosines)[::-1], atol=1e-4
-    )
-
-    edit_weights(copy, lambda weights: weights | {"logit_scale": weights["logit_scale"] + 1})
-    with pytest.raises(InputError, match="other weights"):
-        load_model(tmp_path / "m.h5", networks=copy).predict(picture)
-
-
-@pytest.mark.filterwarnings("ignore::semetric.InputWarning")
-def test_names_alone_make_a_model_that_images_can_update(reader, tmp_path):
-    (tmp_path / "names.csv").write_text("path,label\n,cat\n,dog\n")
-    fit(tmp_path / "names.csv", taxonomy="flat", networks={"mine": reader}, size=SIZE).save(
-        tmp_path / "m.h5"
-    )
-    model, picture = load_model(tmp_path / "m.h5"), tmp_path / "photos/cat/0.png"
-    cosines = model.classifier.text.vectors @ Network(str(reader), SIZE)([read_image(picture)])[0]
-    assert model.predict(picture)[0].label == model.classes[cosines.argmax()]
-    assert model.update(tmp_path / "photos").info()["images"] == 12
-
-
-def test_the_workflow_runs_the_control_without_text(reader, tmp_path):
-    config = {
-        "descriptors": {"mine": {"model": "clip", "size": SIZE}},
-        "datasets": {"d": {"images": "photos", "taxonomy": "flat"}},
-        "classification": {"features": "mine", "methods": "auto", "seeds": 0, "controls": "res"},
-    }
-    project = Project(tmp_path, config)
-    project.run("results/tables/semantics.csv", "results/models/d.h5")
-    assert [row["against"] for row in project.table("semantics")] == ["no semantics", "no text"]
-    assert load_model(tmp_path / "results/models/d.h5").classes == ["cat", "dog", "owl"]
-
-
-def test_check_loads_the_network(tmp_path):
-    saved(tmp_path / "vit", "Dinov2Model", MODELS["Dinov2Model"][0] | {"patch_size": 32})
-    class_folders(tmp_path / "photos", "ab", 3)
-    config = {
-        "descriptors": {"vit": {"model": str(tmp_path / "vit"), "size": 16}},
-        "datasets": {"d": {"images": str(tmp_path / "photos"), "taxonomy": "flat"}},
-        "classification": {"features": "vit"},
-    }
-    (tmp_path / "c.yaml").write_text(json.dumps(config))
-    (error,) = check_config(str(tmp_path / "c.yaml")).errors
-    assert "16" in error
-
-
-@pytest.mark.parametrize(
-    "settings", [{}, {"networks": {"resnet": "resnet18.a1_in1k"}}], ids=["default", "timm"]
-)
-def test_a_real_pretrained_model(settings):
-    paths = [
-        p for c in ("bird", "flag", "hat") for p in sorted(ROOT.glob(f"data/clipart/images/{c}/*"))
-    ]
-    table = pd.DataFrame({"path": paths, "label": [path.parent.name for path in paths]})
-    model = fit(table[::2], taxonomy="flat", size=70, **settings)
-    assert model.info()["features"] == ("resnet" if settings else "dinov2")
-    assert model.evaluate(table[1::2])["accuracy"] > 80

@@ -257,8 +257,8 @@ def test_a_new_label_keeps_the_keywords_and_cleared_ones_are_not_lost(reviewer, 
     reviewer.click("red1.png")
     reviewer.name("r", "red")
     reviewer.name("r", "warm")
-    reviewer.press("a", "s")
-    assert "Not saved" in reviewer.page.inner_text("#status")
+    reviewer.press("a")
+    assert learned(reviewer.update().tagger, "tags")["red1.png"] == ""
     reviewer.click("blue1.png")
     reviewer.name("l", "green")
     model = reviewer.update()

@@ -30,6 +30,7 @@ class Listing:
     notices: list[str] = field(default_factory=list)  # what was left out, or read in one way of two
     imageless: list[str] = field(default_factory=list)  # classes that are named without an image
     keyword_parents: list[tuple[str, str]] = field(default_factory=list)  # (child, parent)
+    has_keywords: bool = False  # then an image without any is said to have none
 
 
 def image_id(path: str) -> str:

@@ -53,7 +53,9 @@ def list_items(source: Source) -> Listing:
     wanted = {same_text(name) for name in source.classes or ()}
     if source.lear:
         images = lear_images(source.lear)
-        listing = Listing([Item(id, path, "", tags, split) for id, path, tags, split in images])
+        listing = Listing(
+            [Item(id, path, "", tags, split) for id, path, tags, split in images], has_keywords=True
+        )
     elif source.manifest:
         listing = read_table(file_table(source.manifest))
     else:

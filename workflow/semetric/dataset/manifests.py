@@ -112,7 +112,13 @@ def read_table(table: Table) -> Listing:
         raise InputError(listed(f"{table.name}:", problems, 20))
     shown = {name for item in items for name in ([item.label] if item.label else item.tags)}
     notices += notice(pathless, "row", "with a label but no image")
-    return Listing(items, notices, sorted(promised - shown - {""}), parents)
+    return Listing(
+        items,
+        notices,
+        sorted(promised - shown - {""}),
+        parents,
+        bool(_keyword_columns(table.columns)),
+    )
 
 
 def _is_header(header: list[str]) -> bool:

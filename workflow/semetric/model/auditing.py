@@ -24,7 +24,7 @@ WRONG, COPIES, STRANGE = (
 )
 COPY_DISTANCE = 0.03  # of the usual distance to the nearest image
 FAR_OUT = 3  # quartile ranges above the upper quartile
-KEYWORD_SUSPICION = 0.9
+KEYWORD_SUSPICION = 0.85
 FEWEST_KEYWORD_IMAGES = 10
 
 
@@ -76,7 +76,11 @@ def _keywords(tagger: "Tagger") -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         own = has[:, column]
         without = np.sort(chances[~own, column])
         likelier = 1 - np.searchsorted(without, chances[own, column], "right") / len(without)
-        suspicion[own, column] = np.minimum(2 * likelier, 1) * (1 - chances[own, column])
+        # Of a keyword that is hard to see, many right uses look like this.
+        well_learned = (1 - likelier.mean()) ** 2
+        suspicion[own, column] = (
+            np.minimum(2 * likelier, 1) * (1 - chances[own, column]) * well_learned
+        )
     suspect = suspicion > KEYWORD_SUSPICION
     suggested = np.array(["|".join(tagger.labels[row]) for row in has ^ suspect], object)
     return suggested, suspicion.max(axis=1), suspicion.max(axis=1) > KEYWORD_SUSPICION

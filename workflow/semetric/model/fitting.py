@@ -13,7 +13,7 @@ from semetric.dataset import checks
 from semetric.dataset.data import SKIP_ADVICE, Data, Given, GivenVectors, read_data, readable
 from semetric.dataset.descriptions import read_descriptions
 from semetric.dataset.keyword_tree import KeywordTree, words_in
-from semetric.dataset.placement import read_hierarchy
+from semetric.dataset.placement import Hierarchy, read_hierarchy
 from semetric.dataset.splitting import draw_split
 from semetric.dataset.table import columns_of
 from semetric.descriptors.describer import Descriptor
@@ -93,56 +93,62 @@ def fit(
     log.info("\n".join(checks.summary(everything)))
     table, describers = everything[everything["split"] != "test"], Describers()
     wanted = _descriptors(tasks, features, source, networks, size, len(table))
-    ready = _with_networks(describers, wanted)
+    try:
+        ready = _with_networks(describers, wanted)
+    except InputError as error:
+        raise InputError(f"{error}\n--features color+gist needs no network") from None
     readers = [d.name for d in wanted[0] if d.model and reads_text(describers.networks[d.name])]
     by_name = imageless if readers and tasks[0] == "classification" else None
     checks.require_usable(everything, tasks, False, source.name, by_name)
 
-    paths = (os.fspath(path) if path else None for path in (taxonomy, concepts, descriptions))
-    hierarchy, classes, tree = read_hierarchy(next(paths), next(paths), within), None, None
+    tree_file, concepts_file, words_file = (
+        os.fspath(path) if path else None for path in (taxonomy, concepts, descriptions)
+    )
+    hierarchy, classes, tree = read_hierarchy(tree_file, concepts_file, within), None, None
     if "classification" in tasks:
-        labels = [*everything["label"], *(by_name or [])]
-        classes = Classes.placed(labels, hierarchy, read_descriptions(next(paths)))
-        warn(*classes.notices)
+        classes = _classes([*everything["label"], *(by_name or [])], hierarchy, words_file)
     if "annotation" in tasks:
-        words = words_in(everything["tags"])
-        tree = KeywordTree.under(hierarchy).grown(words, source.listing.keyword_parents)
-    for lineage in (classes.lineages() if classes else []) + (tree.lineages(words) if tree else []):
-        log.info("%s", lineage)
+        tree = _keyword_tree(words_in(everything["tags"]), hierarchy, source)
     if descriptions and not readers:
         warn("the descriptions go unread: only an image-text model, such as siglip, reads them")
 
     if chosen.needs_pixels(list(ready.values()), source):
         table = readable(table, skip_unreadable, SKIP_ADVICE)
-        checks.require_usable(
-            table,
-            tasks,
-            False,
-            "without the unreadable images",
-            classes.labels.tolist() if classes and readers else None,
-        )
+        by_name = classes.labels.tolist() if classes and readers else None
+        checks.require_usable(table, tasks, False, "without the unreadable images", by_name)
     _warn_of(table, everything, tasks, bool(readers))
     training = _training_sets(describers, ready, wanted, source, table, seed)
 
     log.info("learning from %d images", len(table))
     classifier = tagger = None
     if classes:
-        text = (
-            LabelText.of(readers[0], describers.networks[readers[0]], classes.prompts)
-            if readers
-            else None
-        )
+        texts = (LabelText.of(name, describers.networks[name], classes.prompts) for name in readers)
         recipe = Recipe(decision=decision, balance=balance, seed=seed)
-        classifier = Classifier.fit(ClassificationProblem(training[0], classes, recipe, text))
+        problem = ClassificationProblem(training[0], classes, recipe, next(texts, None))
+        classifier = Classifier.fit(problem)
         warn(*classifier.text_notices())
     if tree:
-        from semetric.model.tagger import Tagger
+        from semetric.model.tagger import Tagger  # a classifier need not load numba
         from semetric.model.tagging_problem import TaggingProblem
 
-        tagger = Tagger.fit(
-            TaggingProblem.of(training[-1], tree, TaggerRecipe(seed=seed))
-        ).calibrated()
+        tagging = TaggingProblem.of(training[-1], tree, TaggerRecipe(seed=seed))
+        tagger = Tagger.fit(tagging).calibrated()
     return Model(classifier, tagger, describers)
+
+
+def _classes(labels: list[str], hierarchy: Hierarchy, descriptions: str | None) -> Classes:
+    classes = Classes.placed(labels, hierarchy, read_descriptions(descriptions))
+    for lineage in classes.lineages():
+        log.info("%s", lineage)
+    warn(*classes.notices)
+    return classes
+
+
+def _keyword_tree(words: list[str], hierarchy: Hierarchy, data: Data) -> KeywordTree:
+    tree = KeywordTree.under(hierarchy).grown(words, data.listing.keyword_parents)
+    for lineage in tree.lineages(words):
+        log.info("%s", lineage)
+    return tree
 
 
 def _descriptors(

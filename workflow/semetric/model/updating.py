@@ -144,8 +144,8 @@ def _merge(
     is_known, is_blank = rows["matches"].map(len) > 0, (rows[column] == "") & ~rows["remove"]
     if column == "label" and not both and (lacking := rows["id"][is_blank & ~is_known].tolist()):
         raise InputError(f"{data.name}: no label for {named(lacking, 5)}")
-    # No label is no verdict. Nor are no keywords, where only classes were given.
-    if column == "label" or (both and rows["label"].any() and not rows["tags"].any()):
+    # No label is no verdict. No keywords are one, if there is a column for them.
+    if column == "label" or not data.listing.has_keywords:
         if passed := rows["id"][is_blank & ~is_known].tolist():
             what = "label" if column == "label" else "keywords"
             warn(f"no {what}, so left out of {TASKS[column]}: {named(passed, 5)}")
@@ -176,7 +176,7 @@ def _training_set(
             places = described.get_indexer(table["given"][is_new])
             rows[is_new] = batch.vectors[descriptor.key][places]
         vectors.append(rows)
-    items = columns_of(table)
+    items = columns_of(table.assign(split=""))  # a marked validation part would lack what is new
     return replace(old, items=items, held_out=draw_split(items, seed).held_out, vectors=vectors)
 
 

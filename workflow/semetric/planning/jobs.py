@@ -23,7 +23,8 @@ MOST_THREADS = 8
 def job(stage: str, wildcards: Wildcards, *code: str, **parameters: object) -> str:
     """A stage's parameters, with a fingerprint of its code and of the `code` that it will load."""
     fingerprint = fingerprints.of_code(f"stages.{stage}", *code)
-    return json.dumps({"stage": stage, **dict(wildcards), **plain(parameters), "code": fingerprint})
+    known = {"stage": stage, **dict(wildcards), **plain(parameters), "code": fingerprint}
+    return json.dumps(known, sort_keys=True)  # the same text in a cluster job's own Snakemake
 
 
 def counts(wildcards: Wildcards, input: Any) -> str:

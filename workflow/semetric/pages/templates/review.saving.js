@@ -24,24 +24,9 @@ function csvColumns(rows) {
   return columns;
 }
 
-// In a table with labels and not one keyword, `update` leaves all keywords as they were.
-function losesClearedKeywords(rows) {
-  const kept = rows.filter((row) => !isDropped(row));
-  return (
-    review.is_audit &&
-    kept.some((row) => decisions.get(row).label) &&
-    kept.some((row) => cases[row].keywords.length) &&
-    kept.every((row) => !keywordsOf(row).length)
-  );
-}
-
 function save() {
   const rows = [...decisions.keys()].filter((row) => review.is_audit || !isDropped(row));
   if (!rows.length) return say("Nothing to save yet: accept or label an image first.", true);
-  if (losesClearedKeywords(rows)) {
-    const why = "update ignores empty keywords unless some image in the file has one";
-    return say(`Not saved: ${why}. Keep one image that has keywords, and save again.`, true);
-  }
   const columns = csvColumns(rows.sort((a, b) => a - b));
   const lines = rows.map((row) => Object.values(columns).map((cell) => csvCell(cell(row))));
   const text = [Object.keys(columns), ...lines].map((cells) => `${cells.join(",")}\n`).join("");

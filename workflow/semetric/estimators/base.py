@@ -1,0 +1,59 @@
+"""What the estimators share: checking their input."""
+
+from typing import Any
+
+import numpy as np
+from sklearn.base import (
+    BaseEstimator,
+)
+from sklearn.utils import check_random_state
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from semetric.classification.space import Problem
+from semetric.splits import hold_out
+
+FLOATS = [np.float64, np.float32]
+
+
+class Supervised(BaseEstimator):
+    random_state: Any
+    similarity: Any
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.required = True
+        return tags
+
+    def _problem(self, X: Any, y: Any, groups: Any, validation_fraction: float) -> Problem:
+        X, y = validate_data(self, X, y, dtype=FLOATS, ensure_min_samples=2)
+        check_classification_targets(y)
+        self.classes_, y = np.unique(y, return_inverse=True)
+        if len(self.classes_) < 2:
+            raise ValueError("y has only one class, and two or more are needed")
+        groups = np.arange(len(y)) if groups is None else np.unique(groups, return_inverse=True)[1]
+        if len(groups) != len(y):
+            raise ValueError(f"groups has {len(groups)} entries, but X has {len(y)} rows")
+        rng = np.random.default_rng(check_random_state(self.random_state).randint(2**31))
+        held_out = np.zeros(len(y), bool)
+        if validation_fraction:
+            held_out = hold_out(y, groups, validation_fraction, rng.random(len(y)))
+        return Problem(X, y, groups, held_out, self._similarity(), rng)
+
+    def _similarity(self) -> np.ndarray | None:
+        if getattr(self, "similarity", None) is None:
+            return None
+        matrix, count = np.asarray(self.similarity, float), len(self.classes_)
+        if matrix.shape != (count, count):
+            raise ValueError(f"similarity has shape {matrix.shape}, but y has {count} classes")
+        if not np.isfinite(matrix).all() or matrix.min() < 0 or not matrix.any():
+            raise ValueError("similarity must be finite, non-negative and not all zero")
+        return matrix
+
+    def _rows(self, X: Any) -> np.ndarray:
+        check_is_fitted(self)
+        return validate_data(self, X, dtype=FLOATS, reset=False)
+
+    def _check_choice(self, name: str, *choices: str) -> None:
+        if getattr(self, name) not in choices:
+            raise ValueError(f"{name} must be one of {choices}, got {getattr(self, name)!r}")
