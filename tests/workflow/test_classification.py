@@ -67,7 +67,7 @@ def test_retrieval_unknowns_and_the_audit_have_their_tables(project):
     assert found["auto", "lcs", "meaning"] > found["cosine", "none", "space"] + 5
     (unknowns,) = project.table("unknowns")
     assert float(unknowns["novelty_auroc"]) > 55
-    assert len(project.table("audit/odd.set")) == 61
+    assert len(project.table("audit/odd.set")) == 60
 
 
 def test_a_run_ends_by_naming_what_it_made(project):

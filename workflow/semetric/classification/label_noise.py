@@ -36,6 +36,7 @@ def wrong_labels(chances: np.ndarray, y: np.ndarray, cost: np.ndarray) -> tuple[
         hidden = LOOK_ALIKES_PER_CARELESS * min(shares[CARELESS], with_look_alikes[LOOK_ALIKE])
         shares[LOOK_ALIKE] = min(hidden, shares[RIGHT] / 2)
         shares[RIGHT] -= shares[LOOK_ALIKE]
+        best = int(np.argmax([np.log(trial @ shares).sum() for trial in trials]))
     # No kind is ruled out, so that even a clean set is put in a useful order.
     joint = _likelihoods(chances, y, relatives, SHARPENINGS[best]) * np.maximum(shares, 1e-3)
     return joint[:, CARELESS:].sum(axis=1) / joint.sum(axis=1), float(1 - shares[RIGHT])

@@ -6,12 +6,11 @@ from functools import cached_property
 import numpy as np
 
 from semetric.classification.space import Space
-from semetric.learners.calibration import fit_sharpness, softmax
+from semetric.learners.calibration import fit_sharpness, output_evidence, softmax
 from semetric.learners.label_text import USUAL_SHARPNESS
 from semetric.neighbours import nearest
 
 VOTE_FLOOR = 0.01
-OUTPUT_FLOOR = 0.02
 MOST_CALIBRATION_SCORES = 1_000_000
 MOST_CALIBRATION_ROWS = 10_000
 FEWEST_FOR_ALL_EVIDENCE = 50
@@ -68,7 +67,7 @@ class Voter:
         if self.by_outputs:
             # Ridge already leans to large classes. Calibration finds how much of that is due.
             size = np.broadcast_to(np.log(self.sizes / self.sizes.max()), Z.shape)
-            return np.array([Z, np.log(np.maximum(Z, 0) + OUTPUT_FLOOR), Z @ (1 - self.cost), size])
+            return np.array([*output_evidence(Z), Z @ (1 - self.cost), size])
         if found is None:
             return self._closeness(Z)[None]
         neighbours, distances = found

@@ -2,6 +2,13 @@
 
 import numpy as np
 
+OUTPUT_FLOOR = 0.02
+
+
+def output_evidence(outputs: np.ndarray) -> list[np.ndarray]:
+    """Ridge outputs, and their logarithms, which tell as much however weak all of a row's are."""
+    return [outputs, np.log(np.maximum(outputs, 0) + OUTPUT_FLOOR)]
+
 
 def softmax(logits: np.ndarray) -> np.ndarray:
     weights = np.exp(logits - logits.max(axis=-1, keepdims=True))

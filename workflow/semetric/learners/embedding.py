@@ -9,7 +9,7 @@ from functools import cache
 
 import numpy as np
 
-from semetric.learners.calibration import fit_sharpness
+from semetric.learners.calibration import fit_sharpness, output_evidence
 from semetric.learners.grid_walk import Point, walk_downhill
 from semetric.learners.label_text import text_weights
 from semetric.learners.preparation import preparations, usual_whitening
@@ -99,7 +99,9 @@ def left_out_loss(
         return 0.0, USUAL_PENALTY
     targets = np.eye(y.max() + 1, dtype=np.float32)[y]
     outputs = left_out_by_penalty(gram, targets, groups, PENALTIES)
-    losses = [fit_sharpness(output[None, judged], y[judged])[1] for output in outputs]
+    losses = [
+        fit_sharpness(np.array(output_evidence(output[judged])), y[judged])[1] for output in outputs
+    ]
     return min(losses), PENALTIES[int(np.argmin(losses))]
 
 
