@@ -178,7 +178,12 @@ def test_a_tagger_searches_audits_and_follows_its_taxonomy(tmp_path):
     assert model.predict(embeddings={"x": np.full((1, 12), 9)})[0].unknown
     assert set(model.search("family2", top=40)["label"]) == {"c04", "c05"}
     audit = model.audit()
-    assert table["id"][0] in audit["id"][:2].tolist() and audit["flagged"].sum() < 8
+    assert audit.loc[0, ["id", "suggested", "flagged"]].tolist() == [
+        table["id"][0],
+        "c00|family0",
+        True,
+    ]
+    assert audit["flagged"].sum() < 4
 
     write_csv(tmp_path / "cycle.csv", [["child", "parent"], ["c01", "a"], ["a", "b"], ["b", "a"]])
     with pytest.raises(InputError, match="cycle"):

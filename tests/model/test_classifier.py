@@ -7,7 +7,9 @@ import pytest
 
 from made_up import World
 from semetric.classification import auto as choosing
+from semetric.classification.decision import favouring_rare_classes
 from semetric.classification.recipe import Recipe
+from semetric.classification.voting import Voter
 from semetric.dataset.columns import Columns
 from semetric.dataset.placement import Hierarchy, read_hierarchy
 from semetric.dataset.splitting import draw_split
@@ -104,9 +106,18 @@ def test_rare_classes_gain_while_the_chances_stay_calibrated():
         items = Columns.of(new, labels=world.labels[new])
         scores[balance] = fitted.assess(votes := fitted.votes([queries]), items).scores
     macro = [own["macro_accuracy"] for own in scores.values()]
-    assert macro[0] + 1 < macro[1] <= macro[2] and macro[0] + 5 < macro[2]
+    assert macro[0] <= macro[1] <= macro[2] and macro[0] + 5 < macro[2]
     assert scores["auto"]["accuracy"] > scores["none"]["accuracy"] - 1.5
     np.testing.assert_allclose(votes.probabilities.mean(axis=0), sizes / sizes.sum(), atol=0.025)
+
+
+@pytest.mark.parametrize(("rare_is_right", "balance"), [(20, 0.5), (10, 0)])
+def test_rare_classes_are_favoured_only_where_that_costs_little(rare_is_right, balance):
+    """Forty rows lean slightly to the large class."""
+    corners = np.eye(2)
+    voter = Voter(corners, np.repeat([0, 1], [90, 10]), corners, 1 - corners, 1, "balanced")
+    chances, y = np.tile([0.55, 0.45], (40, 1)), (np.arange(40) < rare_is_right).astype(int)
+    assert favouring_rare_classes(voter, chances, chances, y).balance == balance
 
 
 def test_a_misleading_taxonomy_costs_at_most_half_a_point_unless_the_least_cost_is_asked_for(

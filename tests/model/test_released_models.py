@@ -26,3 +26,17 @@ def test_a_stored_model_answers_as_it_did(path):
                 assert found.get(tag, 0) == pytest.approx(confidence, abs=0.01), tag
         for name, value in row.items():
             assert getattr(answer, name) == pytest.approx(value, abs=0.01), name
+
+
+@pytest.mark.parametrize("path", MODELS, ids=lambda path: f"{path.parent.name}/{path.stem}")
+def test_a_stored_model_answers_alike_once_saved_again(path, tmp_path):
+    model, image = load_model(path), next(ROOT.glob("data/clipart/images/fish/*"))
+    model.save(tmp_path / "again.h5")
+    assert load_model(tmp_path / "again.h5").predict(image) == model.predict(image)
+
+
+@pytest.mark.parametrize("kind", ["classifier", "tagger"])
+def test_a_format_2_model_is_updated_and_audited(kind):
+    model = load_model(ROOT / f"tests/data/format-2/{kind}.h5")
+    ids = model.audit()["id"]
+    assert model.update(remove=ids[0]).info()["images"] == len(ids) - 1

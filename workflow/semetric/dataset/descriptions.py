@@ -11,7 +11,8 @@ def read_descriptions(path: str | None) -> dict[str, str]:
         path, lambda header: {"label", "description"} <= {*header}, "label,description"
     )
     found: dict[str, str] = {}
-    columns = sheet.lines, sheet.column("label"), sheet.column("description")
+    texts = (" ".join(text.split()) for text in sheet.column("description"))
+    columns = sheet.lines, sheet.column("label"), texts
     for line, label, text in zip(*columns, strict=True):
         if text and not label:
             raise InputError(f"{path}, line {line}: no label for {text!r}")

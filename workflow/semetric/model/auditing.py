@@ -24,7 +24,7 @@ WRONG, COPIES, STRANGE = (
 )
 COPY_DISTANCE = 0.03  # of the usual distance to the nearest image
 FAR_OUT = 3  # quartile ranges above the upper quartile
-KEYWORD_SUSPICION = 0.85
+KEYWORD_SUSPICION = 0.93
 FEWEST_KEYWORD_IMAGES = 10
 
 
@@ -81,9 +81,12 @@ def _keywords(tagger: "Tagger") -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         suspicion[own, column] = (
             np.minimum(2 * likelier, 1) * (1 - chances[own, column]) * well_learned
         )
-    suspect = suspicion > KEYWORD_SUSPICION
-    suggested = np.array(["|".join(tagger.labels[row]) for row in has ^ suspect], object)
-    return suggested, suspicion.max(axis=1), suspicion.max(axis=1) > KEYWORD_SUSPICION
+    # A swapped keyword shows in both ways.
+    lacking, unseen = ((suspicion * side).max(axis=1) for side in (~has, has))
+    either = 1 - (1 - lacking) * (1 - unseen)
+    flagged = either > KEYWORD_SUSPICION
+    mended = has ^ (flagged[:, None] & (suspicion > 0.5))
+    return np.array(["|".join(tagger.labels[row]) for row in mended], object), either, flagged
 
 
 def _by_look(training: TrainingSet, given: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -1,0 +1,40 @@
+"""What made these models, from the repository's root. They stay as they are: never run it again."""
+
+import json
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+import semetric
+from semetric.model.model import Model
+
+HERE = Path(__file__).parent
+
+table = pd.read_csv("data/clipart/manifest.csv").query("label in ['bird', 'fish', 'flag']")
+table["path"] = "data/clipart/" + table["path"]
+asked, training = table["path"][::20].tolist(), table.drop(table.index[::20])
+settings = {"features": "color+hue", "concepts": "data/clipart/concepts.csv"}
+both = semetric.fit(training, **settings)
+
+
+def without_paths(training_set):
+    blank = np.full(len(training_set), "", object)
+    return replace(training_set, items=replace(training_set.items, paths=blank))
+
+
+classifier = replace(both.classifier, training=without_paths(both.classifier.training))
+problem = replace(both.tagger.problem, training=without_paths(both.tagger.training))
+models = {
+    "classifier": Model(classifier, None),
+    "tagger": Model(None, replace(both.tagger, problem=problem)),
+}
+for name, model in models.items():
+    model.save(HERE / f"{name}.h5")
+    rows = [
+        {"path": path}
+        | {field: value for field, value in vars(answer).items() if value not in (None, ())}
+        for path, answer in zip(asked, model.predict(asked), strict=True)
+    ]
+    (HERE / f"{name}.json").write_text(json.dumps(rows, indent=1) + "\n")
