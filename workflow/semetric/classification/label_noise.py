@@ -13,7 +13,7 @@ RIGHT, CARELESS, RELATIVE, LOOK_ALIKE = range(4)
 SHARPENINGS = np.geomspace(1, 4, 48)
 MOST_SCORES = 1_000_000
 EM_STEPS = 200
-LEAST_EVIDENCE = 3.0  # log likelihood that look-alike mistakes must add, to be believed in
+LEAST_EVIDENCE = 5.0  # log likelihood that look-alike mistakes must add, to be believed in
 LOOK_ALIKES_PER_CARELESS = 4
 
 
@@ -29,12 +29,11 @@ def wrong_labels(chances: np.ndarray, y: np.ndarray, cost: np.ndarray) -> tuple[
     fits = [_fit_shares(trial[:, :LOOK_ALIKE]) for trial in trials]
     best = max(range(len(fits)), key=lambda number: fits[number][0])
     likelihood, shares = fits[best][0], np.append(fits[best][1], 0)
-    fuller, with_look_alikes = max(map(_fit_shares, trials), key=lambda fit: fit[0])
+    fuller = max(_fit_shares(trial)[0] for trial in trials)
     # Mistakes among look-alikes mostly pass for the model's own doubt, so their fitted share is no
     # measure. Where they show at all, the careless mistakes say how error-prone the labelling is.
     if fuller > likelihood + LEAST_EVIDENCE:
-        hidden = LOOK_ALIKES_PER_CARELESS * min(shares[CARELESS], with_look_alikes[LOOK_ALIKE])
-        shares[LOOK_ALIKE] = min(hidden, shares[RIGHT] / 2)
+        shares[LOOK_ALIKE] = min(LOOK_ALIKES_PER_CARELESS * shares[CARELESS], shares[RIGHT] / 2)
         shares[RIGHT] -= shares[LOOK_ALIKE]
         best = int(np.argmax([np.log(trial @ shares).sum() for trial in trials]))
     # No kind is ruled out, so that even a clean set is put in a useful order.

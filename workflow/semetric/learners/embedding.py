@@ -9,7 +9,7 @@ from functools import cache
 
 import numpy as np
 
-from semetric.learners.calibration import fit_sharpness, output_evidence
+from semetric.learners.calibration import fit_sharpness, output_evidence, softmax
 from semetric.learners.grid_walk import Point, walk_downhill
 from semetric.learners.label_text import text_weights
 from semetric.learners.preparation import preparations, usual_whitening
@@ -48,7 +48,7 @@ def fit_embedding(
     prepared: bool = False,
     text: np.ndarray | None = None,
 ) -> Embedding:
-    """Every setting is chosen by leave-one-out log loss on the training rows, unless `kept`.
+    """Every setting is chosen by its leave-one-out loss on the training rows, unless `kept`.
 
     `text` has each row's score for each class's name, and may know classes that y lacks.
     """
@@ -94,14 +94,17 @@ def fit_embedding(
 def left_out_loss(
     gram: np.ndarray, y: np.ndarray, groups: np.ndarray, judged: np.ndarray
 ) -> tuple[float, float]:
-    """Kernel ridge's least log loss on the `judged` rows, and the penalty that gives it."""
+    """Kernel ridge's least Brier score on the `judged` rows, and the penalty that gives it.
+
+    Log loss is ruled by the unlikely classes, and would choose a smoother fit than accuracy does.
+    """
     if judged.sum() < FEWEST_TO_TUNE_ON:
         return 0.0, USUAL_PENALTY
-    targets = np.eye(y.max() + 1, dtype=np.float32)[y]
-    outputs = left_out_by_penalty(gram, targets, groups, PENALTIES)
-    losses = [
-        fit_sharpness(np.array(output_evidence(output[judged])), y[judged])[1] for output in outputs
-    ]
+    targets, losses = np.eye(y.max() + 1, dtype=np.float32)[y], []
+    for outputs in left_out_by_penalty(gram, targets, groups, PENALTIES):
+        evidence = np.array(output_evidence(outputs[judged]))
+        chances = softmax(np.tensordot(fit_sharpness(evidence, y[judged])[0], evidence, 1))
+        losses.append(float(np.sum((chances - targets[judged]) ** 2)) / len(chances))
     return min(losses), PENALTIES[int(np.argmin(losses))]
 
 

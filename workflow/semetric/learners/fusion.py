@@ -21,7 +21,7 @@ WIDTHS = (0.0, *(gamma / 4 for gamma in GAMMAS), *GAMMAS[-2:])  # at 0, a part i
 def fit_fusion(
     parts: Sequence[np.ndarray], y: np.ndarray, groups: np.ndarray, rng: np.random.Generator
 ) -> list[Projection]:
-    """Each part's kernel width, and one whitening, by kernel ridge's leave-one-out log loss."""
+    """Each part's kernel width, and one whitening, by kernel ridge's leave-one-out loss."""
     choices = [preparations(part) for part in parts]
     rows = stratified_sample(y, TUNING_ROWS, rng)
     judged = has_classmates(y[rows], groups[rows])
