@@ -11,7 +11,7 @@ run: .venv/installed
 	@echo "Open results/report.html. The tables are in results/tables."
 
 test: .venv/installed
-	$(BIN)/pytest --numprocesses 2 --dist loadfile
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lint: .venv/installed
 	$(BIN)/ruff check .
@@ -21,7 +21,7 @@ lint: .venv/installed
 	$(BIN)/snakefmt --check Snakefile workflow/rules
 
 deep: .venv/installed
-	$(INSTALL) --editable ".[deep]"
+	$(INSTALL) --no-compile --editable ".[deep]"
 
 # At the lowest versions that pyproject.toml admits. TESTS names some of the tests.
 # The Slurm plugin is left out, as it needs a numpy and a pandas far above the floors.

@@ -1,0 +1,92 @@
+"""Pack the first seed's best run on validation images into one file that stands alone."""
+
+import logging
+import os
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from semetric.annotation.settings import TaggerRecipe
+from semetric.classification.recipe import Recipe
+from semetric.dataset.splitting import Split
+from semetric.evaluation.annotation import Annotations
+from semetric.evaluation.classification import Predictions
+from semetric.grid import AnnotationRun, Run
+from semetric.model.classes import Classes
+from semetric.model.classification_problem import ClassificationProblem
+from semetric.model.classifier import Classifier
+from semetric.model.facts import expectations
+from semetric.model.formats import model_content
+from semetric.registry import METHODS
+from semetric.stages.classification.artifacts import Metric, Pca
+from semetric.stages.descriptors.artifacts import Features
+from semetric.stages.images.artifacts import Manifest
+from semetric.stages.job import Job, ModelFile, OfFeature, OfSpace
+from semetric.stages.training_sets import training_set
+from semetric.storage.hdf5 import texts
+
+if TYPE_CHECKING:
+    from semetric.model.tagger import Tagger
+
+
+def run(
+    manifest: Manifest,
+    split: Split | None,
+    classes: Classes | None,
+    features: Mapping[OfFeature, Features],
+    pcas: Mapping[OfFeature, Pca],
+    metrics: Mapping[OfSpace, Metric],
+    predictions: Mapping[Run, Predictions],
+    tagger_split: Split | None,
+    tagger_features: list[Features],
+    annotations: Mapping[AnnotationRun, Annotations],
+    *,
+    recipe: Recipe | None,
+    tagger_recipe: TaggerRecipe | None,
+    job: Job,
+) -> ModelFile:
+    """The tasks may differ in their first seed, and so in their split and codebooks."""
+    manifest = replace(manifest, paths=texts(map(os.path.abspath, manifest.paths)))
+    classifier = tagger = None
+    if split and classes and recipe:
+        best = min(predictions, key=lambda run: _validation_loss(predictions[run]))
+        feature = OfFeature(best.dataset, best.feature)
+        metric = metrics[OfSpace(best.feature, best.method, best.measure)]
+        parts = [features[OfFeature(best.dataset, name)] for name in best.feature.split("+")]
+        training = training_set(manifest, split, parts)
+        classifier = Classifier.calibrated(
+            ClassificationProblem(training, classes, recipe.for_run(best), metric.text),
+            metric.space,
+            list(features[feature].fusion.values()),
+            [pcas[feature].projection] if METHODS[best.method].on_pca else [],
+        )
+        classifier = classifier.expecting(predictions[best], _kind(split))
+    if tagger_split and tagger_recipe:
+        tagger = _tagger(manifest, tagger_split, tagger_features, annotations, tagger_recipe)
+    logging.getLogger("semetric").info("\n".join(expectations(classifier, tagger)))
+    return ModelFile(model_content(classifier, tagger, job.outputs[0]))
+
+
+def _validation_loss(found: Predictions) -> float:
+    return found.scores["validation_cost"] - found.scores["validation_accuracy"] / 100
+
+
+def _kind(split: Split) -> str:
+    return "test" if split.test.any() else "left_out"
+
+
+def _tagger(
+    manifest: Manifest,
+    split: Split,
+    features: list[Features],
+    annotations: Mapping[AnnotationRun, Annotations],
+    recipe: TaggerRecipe,
+) -> "Tagger":
+    from semetric.model.tagger import Tagger  # a classifier need not load numba
+    from semetric.stages.annotation.problem import problem_of
+
+    # A model tags one image at a time, so the independent protocol is the one that counts.
+    best = max(annotations, key=lambda run: annotations[run].validation.f1["independent"])
+    problem = problem_of(manifest, split, features, replace(recipe, method=best.method))
+    found = annotations[best]
+    return Tagger(problem, found.state, len(problem.training)).calibrated(found, _kind(split))
