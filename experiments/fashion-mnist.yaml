@@ -9,6 +9,6 @@ datasets:
 
 classification:
   features: [gist]
-  methods: [knn, snca, probe, auto]
+  methods: [knn, snca]
   seeds: [0]
   controls: []

@@ -76,7 +76,9 @@ def test_bad_yaml(tmp_path, text, message):
 def test_the_experiments_are_valid_but_for_their_data(path, monkeypatch):
     monkeypatch.setattr(configs.os.path, "isdir", lambda folder: True)
     monkeypatch.setattr(
-        configs.os.path, "isfile", lambda f: "downloads/" in f or (ROOT / f).is_file()
+        configs.os.path,
+        "isfile",
+        lambda f: f.startswith(("downloads/", "../shared/")) or (ROOT / f).is_file(),
     )
     assert complete(read_config(path)).output == f"results/{path.stem}"
 

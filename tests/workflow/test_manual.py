@@ -18,6 +18,11 @@ from semetric.model.model import Model
 from semetric.planning.checking import complete
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+WITHOUT_TORCH = """
+import importlib.util
+find_spec = importlib.util.find_spec
+importlib.util.find_spec = lambda name, *more: None if name == "torch" else find_spec(name, *more)
+"""
 
 
 def blocks(language):
@@ -40,7 +45,7 @@ def project(tmp_path_factory):
     class_folders(project.folder / "photos", ["cormorant", "penguin", "zebra"], 20, "{}.jpg")
     # As after a plain `pip install .`, without PyTorch.
     (project.folder / "site").mkdir()
-    (project.folder / "site/sitecustomize.py").write_text("import sys; sys.modules['torch'] = None")
+    (project.folder / "site/sitecustomize.py").write_text(WITHOUT_TORCH)
     earlier = filter(None, [project.environment.get("PYTHONPATH")])
     project.environment["PYTHONPATH"] = ":".join([str(project.folder / "site"), *earlier])
     path = f"{Path(sys.executable).parent}:{project.environment['PATH']}"
