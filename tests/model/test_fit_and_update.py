@@ -130,6 +130,17 @@ def test_corrections_and_removals_need_no_image(model, stored, tmp_path):
     assert "lacks 'newt'" in warned and "not removed: 'nowhere.png'" in warned
 
 
+def test_a_removal_wins_over_a_listing_and_two_labels_for_one_image_are_refused(
+    model, stored, tmp_path
+):
+    assert model.update(stored.parent / "kept", remove="cat/1.png").info()["images"] == 44
+    for label in ("dog", "owl"):
+        (tmp_path / label).mkdir()
+        shutil.copy(stored.parent / "kept/cat/1.png", tmp_path / label / "copy.png")
+    with pytest.raises(InputError, match="disagree"):
+        model.update(tmp_path)
+
+
 def test_a_changed_file_replaces_its_old_self(tmp_path, rng):
     photos = new_images(tmp_path / "photos", {"a": 0, "b": 1})
     model = semetric.fit(photos, features="color", taxonomy="flat")

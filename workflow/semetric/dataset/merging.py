@@ -54,11 +54,12 @@ def merge(old: pd.DataFrame, given: pd.DataFrame, column: str) -> Merged:
     """
     table = old.assign(old=np.arange(len(old)), given=NEW)
     said = given.explode("matches").dropna(subset="matches").astype({"matches": int})
-    verdicts = said.assign(verdict=said[column].mask(said["remove"], "\0")).groupby("matches")
-    if torn := [
-        named(rows["id"].tolist(), 3) for _, rows in verdicts if rows["verdict"].nunique() > 1
-    ]:
-        raise InputError(listed("these rows are one training image, but disagree:", torn, 10))
+    said = said[said["remove"] | ~said["matches"].isin(said["matches"][said["remove"]])]
+    labelled = said[~said["remove"]]
+    torn = labelled[labelled.groupby("matches")[column].transform("nunique") > 1]
+    if len(torn):
+        disputes = [named(rows["id"].tolist(), 3) for _, rows in torn.groupby("matches")]
+        raise InputError(listed("these rows are one training image, but disagree:", disputes, 10))
     said = said.drop_duplicates("matches").rename_axis("given").reset_index().set_index("matches")
     removed, kept = said.index[said["remove"]], said[~said["remove"]]
     before = old.loc[kept.index]
