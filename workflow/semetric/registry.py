@@ -34,7 +34,9 @@ class Annotator(NamedTuple):
 
 
 NETWORK = Descriptor(
-    "descriptors.deep:Network", "l2", {"model": "facebook/dinov2-small", "size": 224}
+    "descriptors.deep:Network",
+    "l2",
+    {"model": "facebook/dinov2-small", "size": 224, "dtype": "auto"},
 )
 
 # With `words` in its settings a descriptor returns patches; with `model` it is a network.
@@ -51,7 +53,9 @@ DESCRIPTORS = {
         "descriptors.patches:hue", "chi2", {"words": 100, "step": 4, "cells": [2, 4]}
     ),
     "dinov2": NETWORK,
-    "siglip": NETWORK._replace(settings={"model": "google/siglip-base-patch16-224", "size": 224}),
+    "siglip": NETWORK._replace(
+        settings=NETWORK.settings | {"model": "google/siglip-base-patch16-224"}
+    ),
 }
 
 MEASURES = {

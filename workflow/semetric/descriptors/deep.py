@@ -14,6 +14,7 @@ from semetric.descriptors.checkpoints import (
     load_transformers,
     read_json,
 )
+from semetric.descriptors.dtypes import usable_dtype
 from semetric.descriptors.families import FORMAT_1, family_of
 from semetric.descriptors.normalization import (
     Normalization,
@@ -24,6 +25,7 @@ from semetric.descriptors.pixels import as_rgb
 from semetric.errors import InputError, named
 
 POOLINGS = ("own", "first-token")
+LEAST_AGREEMENT = 0.995  # cosine with float32, below which a network is unfit for 16 bits
 
 Forward = Callable[[torch.Tensor], list[torch.Tensor]]
 
@@ -33,29 +35,55 @@ class Network:
 
     `pooling` is "own", which suits the model's family, or "first-token", which stored format 1
     models were trained with. A model or size that cannot be used is an InputError at once.
+    The attribute `dtype` is the type that it computes in, which need not be the one asked for.
     """
 
-    def __init__(self, folder: str, size: int, pooling: str = "own") -> None:
+    def __init__(
+        self, folder: str, size: int, pooling: str = "own", dtype: str = "float32"
+    ) -> None:
         if pooling not in POOLINGS:
             raise InputError(f"the pooling {pooling!r} is none of {named(POOLINGS)}")
-        self.size = size
+        usable = usable_dtype(dtype)
+        self.size, self.dtype = size, "float32"
         self.forward, normalization = _load(folder, size, pooling)
-        self.mean = np.asarray(normalization.mean, np.float32) * 255
-        self.deviation = np.asarray(normalization.deviation, np.float32) * 255
+        self.mean, self.deviation = (
+            torch.tensor(np.asarray(values, np.float32) * 255, device=best_device())
+            for values in (normalization.mean, normalization.deviation)
+        )
+        probe = self.squares([np.random.default_rng(0).integers(0, 256, (8, 8, 3), np.uint8)])
         with failing_as(f"the model in {folder} cannot take images of size {size}"):
-            probe = self([np.zeros((1, 1), np.uint8)])
-        if not np.isfinite(probe).all():
+            exact = self._rows(probe)
+        if not np.isfinite(exact).all():
             raise InputError(f"the model in {folder} gives values that are not finite")
+        self.dtype = usable
+        if dtype == "auto" and not np.vdot(exact, self._rows(probe)) >= LEAST_AGREEMENT:
+            self.dtype = "float32"
 
     def __call__(self, images: Sequence[np.ndarray]) -> np.ndarray:
         """A float32 row of unit length for each uint8 picture."""
+        return self.embed(self.squares(images))
+
+    def squares(self, images: Sequence[np.ndarray]) -> np.ndarray:
+        """The pictures at the network's size. Any thread can make these while it runs."""
         square = (self.size, self.size)
-        resized = [
-            Image.fromarray(as_rgb(i)).resize(square, Image.Resampling.BICUBIC) for i in images
-        ]
-        pixels = (np.array(resized, np.float32) - self.mean) / self.deviation
+        return np.array(
+            [Image.fromarray(as_rgb(i)).resize(square, Image.Resampling.BICUBIC) for i in images]
+        )
+
+    def embed(self, squares: np.ndarray) -> np.ndarray:
+        rows = self._rows(squares)
+        if not np.isfinite(rows).all():
+            raise InputError(f"the network gives values that are not finite in {self.dtype}")
+        return rows
+
+    def _rows(self, squares: np.ndarray) -> np.ndarray:
+        device, is_half = best_device(), self.dtype != "float32"
+        # Autocast leaves sums and norms in float32, where 16 bits would lose the most.
+        in_half = torch.autocast(device, getattr(torch, self.dtype) if is_half else None, is_half)
         with torch.inference_mode():
-            parts = self.forward(torch.from_numpy(pixels).to(best_device()).permute(0, 3, 1, 2))
+            pixels = (torch.from_numpy(squares).to(device) - self.mean) / self.deviation
+            with in_half:
+                parts = self.forward(pixels.permute(0, 3, 1, 2))
             units = [torch.nn.functional.normalize(part.flatten(1).float()) for part in parts]
             return (torch.cat(units, dim=1) / len(units) ** 0.5).cpu().numpy()
 

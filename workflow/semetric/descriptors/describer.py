@@ -1,13 +1,15 @@
 """A descriptor with all that it was fitted with, run the same way in a workflow and in a model."""
 
 from collections.abc import Callable, Hashable, Iterable, Iterator
-from dataclasses import dataclass, field
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from itertools import islice
 
 import numpy as np
 
 from semetric import registry
+from semetric.errors import warn
 
 NETWORK_BATCH = 16
 
@@ -46,6 +48,11 @@ class Descriptor:
         return str(self.settings.get("model", ""))
 
     @property
+    def dtype(self) -> str:
+        """What a network computes in. Models stored without this setting used float32."""
+        return str(self.settings.get("dtype", "float32"))
+
+    @property
     def needs_codebook(self) -> bool:
         return "words" in self.settings
 
@@ -56,21 +63,39 @@ class Descriptor:
 
 
 class Describer:
-    """Pictures in, a row for each out. A network is read from `folder`."""
+    """Pictures in, a row for each out. A network is read from `folder`.
+
+    Its own `descriptor` names the dtype that the rows are really computed in.
+    """
 
     def __init__(self, descriptor: Descriptor, folder: str | None = None) -> None:
         self.descriptor, self.network = descriptor, None
         if descriptor.model:
-            size = descriptor.settings["size"]
-            self.network = registry.load(descriptor.code)(folder, size, descriptor.pooling)
+            size, wanted = descriptor.settings["size"], descriptor.dtype
+            self.network = registry.load(descriptor.code)(folder, size, descriptor.pooling, wanted)
+            if (used := self.network.dtype) != wanted:
+                settings = descriptor.settings | {"dtype": used}
+                self.descriptor = replace(descriptor, settings=settings)
+            if wanted not in ("auto", used):
+                warn(
+                    f"{descriptor.name} runs in {used}, since this machine lacks {wanted}. "
+                    "Its vectors differ by rounding, and so may close calls"
+                )
 
     def __call__(self, images: Iterable[np.ndarray]) -> np.ndarray:
         return np.array(list(self._rows(iter(images))), np.float32)
 
     def _rows(self, images: Iterator[np.ndarray]) -> Iterator[np.ndarray]:
-        if self.network:
-            while batch := list(islice(images, NETWORK_BATCH)):
-                yield from self.network(batch)
+        if network := self.network:
+
+            def next_batch() -> np.ndarray:
+                return network.squares(list(islice(images, NETWORK_BATCH)))
+
+            with ThreadPoolExecutor(1) as decoder:
+                coming = decoder.submit(next_batch)
+                while len(squares := coming.result()):
+                    coming = decoder.submit(next_batch)
+                    yield from network.embed(squares)
         elif (codebook := self.descriptor.codebook) is not None:
             from semetric.descriptors.codebook import bag_of_words
 

@@ -101,6 +101,12 @@ class Describers:
         blank = vectors.pop(BLANK, np.zeros(len(names), bool))
         return Batch(names, vectors, blank)
 
+    def settled(self, descriptor: Descriptor) -> Descriptor:
+        """With the dtype that its network computes in here."""
+        describer = self._describer(descriptor)
+        self.loaded[describer.descriptor.key] = describer
+        return describer.descriptor
+
     def _describer(self, descriptor: Descriptor) -> Describer:
         if descriptor.key not in self.loaded:
             folder = self.folder(descriptor) if descriptor.model else None
@@ -119,9 +125,9 @@ class Describers:
             d.key: self._describer(d) for d in descriptors if not d.model
         }
         plain[BLANK] = lambda pictures: np.array(list(map(_is_blank, pictures)), bool)
-        networks = [d for d in descriptors if d.model]
+        networks = {d.key: network for d in descriptors if (network := self._describer(d).network)}
 
-        def decode(part: list[tuple[int, OneImage]]) -> tuple[list[str], list, dict]:
+        def decode(part: list[tuple[int, OneImage]]) -> tuple[list[str], dict, dict]:
             names, pictures = [], []
             for number, source in part:
                 try:
@@ -131,12 +137,13 @@ class Describers:
                     if unreadable is None:
                         raise
                     unreadable.append(str(error))
-            return names, pictures, {key: describe(pictures) for key, describe in plain.items()}
+            squares = {key: network.squares(pictures) for key, network in networks.items()}
+            return names, squares, {key: describe(pictures) for key, describe in plain.items()}
 
         def described() -> Iterator[tuple[str, dict[Hashable, np.ndarray]]]:
             for chunk in _parts(enumerate(sources), IMAGES_AT_ONCE):
-                for names, pictures, rows in in_threads(decode, list(_parts(chunk, NETWORK_BATCH))):
-                    rows |= {d.key: self._describer(d)(pictures) for d in networks}
+                for names, squares, rows in in_threads(decode, list(_parts(chunk, NETWORK_BATCH))):
+                    rows |= {key: networks[key].embed(squares[key]) for key in networks if names}
                     for number, name in enumerate(names):
                         yield name, {key: vectors[number] for key, vectors in rows.items()}
 

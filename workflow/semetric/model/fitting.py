@@ -204,7 +204,8 @@ def _with_networks(describers: Describers, wanted: list[list[Descriptor]]) -> di
     """By name, since a descriptor that both tasks use is fitted and computed once."""
     ready = {descriptor.name: descriptor for each in wanted for descriptor in each}
     for name in (name for name, descriptor in ready.items() if descriptor.model):
-        ready[name], describers.networks[name] = with_network(ready[name])
+        tied, describers.networks[name] = with_network(ready[name])
+        ready[name] = describers.settled(tied)
     return ready
 
 

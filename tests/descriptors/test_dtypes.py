@@ -1,0 +1,93 @@
+"""Sixteen-bit arithmetic. A processor without it emulates it, so these run anywhere."""
+
+import threading
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from semetric.errors import InputError, InputWarning
+from semetric.storage import networks
+
+if not networks.has_deep():
+    pytest.skip("needs the extra [deep]: make deep", allow_module_level=True)
+
+from projects import class_folders
+from semetric import fit, load_model
+from semetric.descriptors import deep, dtypes
+from semetric.descriptors.deep import Network
+from semetric.descriptors.describer import NETWORK_BATCH, Describer, Descriptor
+from tiny_networks import PICTURES, SIZE, edit_weights, saved
+
+
+@pytest.fixture
+def hardware(monkeypatch):
+    fast = ["bfloat16"]
+    monkeypatch.setattr(dtypes, "fast_dtypes", lambda: fast)
+    return fast
+
+
+@pytest.fixture
+def folder(tmp_path):
+    saved(tmp_path / "net", "Dinov2Model")
+    return str(tmp_path / "net")
+
+
+def test_auto_takes_16_bits_where_they_are_there_and_agree(folder, hardware, monkeypatch):
+    exact, half = Network(folder, SIZE)(PICTURES), Network(folder, SIZE, dtype="auto")
+    assert half.dtype == "bfloat16" and half(PICTURES).dtype == np.float32
+    assert 1e-5 < np.abs(half(PICTURES) - exact).max() < 0.02
+    monkeypatch.setattr(deep, "LEAST_AGREEMENT", 1.01)
+    np.testing.assert_array_equal(Network(folder, SIZE, dtype="auto")(PICTURES), exact)
+    with pytest.raises(InputError, match="'half' is none of"):
+        Network(folder, SIZE, dtype="half")
+
+
+def test_an_overflow_in_float16_is_never_a_vector(folder, hardware, tmp_path):
+    hardware[:] = ["float16"]
+    edit_weights(
+        tmp_path / "net", lambda w: {n: t * 1e8 if "fc1.w" in n else t for n, t in w.items()}
+    )
+    assert Network(folder, SIZE, dtype="auto").dtype == "float32"
+    with pytest.raises(InputError, match="not finite in float16"):
+        Network(folder, SIZE, dtype="float16")(PICTURES)
+
+
+def test_a_model_stored_without_a_dtype_keeps_float32(folder, hardware):
+    stored = replace(Descriptor.named("dinov2"), settings={"model": folder, "size": SIZE})
+    np.testing.assert_array_equal(
+        Describer(stored, folder)(PICTURES), Network(folder, SIZE)(PICTURES)
+    )
+
+
+@pytest.mark.filterwarnings("ignore::semetric.InputWarning")
+def test_a_model_records_its_dtype_and_says_where_it_cannot_be_had(folder, hardware, tmp_path):
+    class_folders(tmp_path / "photos", "ab", 4)
+    settings = {"taxonomy": "flat", "networks": {"net": folder}, "size": SIZE}
+    fit(tmp_path / "photos", **settings).save(tmp_path / "half.h5")
+    hardware.clear()
+    fit(tmp_path / "photos", **settings).save(tmp_path / "full.h5")
+    model = load_model(tmp_path / "half.h5")
+    with pytest.warns(InputWarning, match="runs in float32, since this machine lacks bfloat16"):
+        assert model.predict(tmp_path / "photos/a/0.png")[0].label == "a"
+    hardware.append("bfloat16")
+    for name, dtype in (("half", "bfloat16"), ("full", "float32")):
+        model = load_model(tmp_path / f"{name}.h5")
+        assert model.describers.settled(model.descriptors[0]).dtype == dtype
+
+
+def test_the_next_images_are_decoded_while_the_network_runs(folder, monkeypatch):
+    describer = Describer(Descriptor.named("dinov2", {"size": SIZE, "dtype": "float32"}), folder)
+    all_decoded, embed = threading.Event(), describer.network.embed
+
+    def images():
+        yield from PICTURES[:1] * NETWORK_BATCH + PICTURES[1:2]
+        all_decoded.set()
+
+    def waiting(squares):
+        assert all_decoded.wait(20)
+        return embed(squares)
+
+    expected = describer.network(PICTURES[:2])
+    monkeypatch.setattr(describer.network, "embed", waiting)
+    np.testing.assert_allclose(describer(images())[-2:], expected, atol=1e-5)
