@@ -21,10 +21,10 @@ classification:
   seeds: [0, 1]
   focus: [sneaker, bird] # the classes whose predictions get a chart
 
-# Five keywords per image. The features are fused into one distance.
+# Any number of keywords per image. The features are fused into one distance.
 annotation:
   datasets: [clipart]
   features: [rgb, lab, hsv, gist, sift, hue]
-  methods: [jec, gs, tagprop-ml, tagprop-sigma-ml, 2pknn, 2pknn-ml, lsdm-global, lsdm, auto]
+  methods: [jec, gs, tagprop-ml, tagprop-sigma-ml, 2pknn, 2pknn-ml, lsdm-global, lsdm, probe, auto]
   seeds: [0]
   label_shards: 2

@@ -10,5 +10,5 @@ datasets:
 annotation:
   features: [rgb, lab, hsv, gist, sift, hue]
   methods:
-    [jec, gs, tagprop-ml, tagprop-sigma-ml, 2pknn, 2pknn-ml, lsdm-base, lsdm-global, lsdm, auto]
+    [jec, gs, tagprop-ml, tagprop-sigma-ml, 2pknn, 2pknn-ml, lsdm-base, lsdm-global, lsdm, probe, auto]
   seeds: [0, 1, 2]

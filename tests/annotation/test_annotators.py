@@ -11,12 +11,13 @@ from semetric.annotation.annotator import Sample
 from semetric.annotation.corpus import Corpus, Images, Metric, feature_scales
 from semetric.annotation.group_sparse import shrink, squared_error
 from semetric.annotation.jec import Jec
+from semetric.annotation.keywords import Keywords
 from semetric.annotation.large_margin import margin_loss
 from semetric.annotation.lsdm import GlobalControl, LabelSpecific
 from semetric.annotation.pairs import PairDistances, find_neighbourhoods, neighbourhood_pairs
 from semetric.annotation.protocols import batch_scores
-from semetric.annotation.scores import annotation_scores, as_mask, top_tags
-from semetric.annotation.settings import Lsdm, TaggerRecipe
+from semetric.annotation.scores import annotation_scores, as_mask, keyword_set_scores, top_tags
+from semetric.annotation.settings import Lsdm, Setting, TaggerRecipe
 from semetric.annotation.two_pass import TwoPass
 
 KINDS, LABELS = ["l1", "l2", "chi2"], 16
@@ -52,13 +53,20 @@ def test_tags_beat_the_commonest_labels_and_are_the_same_alone_as_in_a_batch(met
     sample, entry = sample_of(corpus[~held_out]), registry.ANNOTATORS[method]
     state = label_metrics(sample) if entry.starts_from == "label" else {}
     annotator = registry.load(entry.code)(corpus, state)
-    annotator.train(sample, held_out)
+    _, (rows, left_out) = annotator.train(sample, held_out)
+    keywords = Keywords(annotator.state, corpus.labels.sum(axis=0), np.zeros((LABELS,) * 2, bool))
+    keywords.fit(left_out, corpus.labels[rows], rows)
 
-    tags, confidence = annotator.tags(annotator.scores(queries))
-    alone = [annotator.tags(annotator.scores(queries[n : n + 1]))[0][0] for n in range(len(tags))]
-    np.testing.assert_array_equal(np.sort(alone), np.sort(tags))
+    def tags_of(images):
+        return np.sort(top_tags(annotator.scores(images).independent / annotator.state["levels"]))
+
+    tags, chances = tags_of(queries), keywords.chances(annotator.scores(queries))
+    np.testing.assert_array_equal([tags_of(queries[n : n + 1])[0] for n in range(80)], tags)
     assert annotation_scores(truth, as_mask(tags, LABELS))["image_recall"] > 75  # guessing: 33
-    assert confidence.mean() == pytest.approx(np.take_along_axis(truth, tags, 1).mean(), abs=0.08)
+    sure, right = (np.take_along_axis(values, tags, 1).mean() for values in (chances, truth))
+    assert sure == pytest.approx(right, abs=0.05)
+    # Giving every keyword would score 20.
+    assert keyword_set_scores(truth, keywords.holding(chances), chances)["micro_f1"] > 55
 
 
 def on_a_line(places, labels):
@@ -75,8 +83,31 @@ def test_two_pass_votes_worked_out_by_hand():
     a, b, c = np.exp(-2 * np.array([0, 1, 8]) / 4)
     expected = np.array([a + b, b + c, c])
     np.testing.assert_allclose(
-        TwoPass(LINE).sweep(ORIGIN, [(1, 2)])[0][0], expected / expected.sum(), 1e-5
+        TwoPass(LINE).sweep(ORIGIN, [Setting(1, 2)])[0][0], expected / expected.sum(), 1e-5
     )
+
+
+@pytest.mark.parametrize("method", [TwoPass, GlobalControl, LabelSpecific])
+def test_votes_follow_the_definition_for_every_setting(method, rng):
+    corpus = made_up(90)
+    weights = rng.uniform(0.5, 1.5, (LABELS, 3)), rng.uniform(0.5, 1.5, (LABELS, 60))
+    if method is not LabelSpecific:
+        weights = [np.ones_like(w) for w in weights]
+    annotator = method(corpus, {"label_u": weights[0], "label_v": weights[1]})
+    by_label = np.array(
+        [Metric(corpus, u, v)(corpus.images) for u, v in zip(*weights, strict=True)]
+    )
+    settings = [Setting(1, 6.0), Setting(4, 6.0), Setting(4, 25.0), Setting(4, 25.0, 7)]
+    for setting, found in zip(settings, annotator.sweep(corpus.images, settings), strict=True):
+        for query in range(0, 90, 7):
+            distance = np.where(corpus.labels.T, by_label[:, query], np.inf)
+            distance[:, query] = np.inf
+            nearest = [[r for r in np.argsort(d)[: setting.size] if d[r] < 99] for d in distance]
+            voters = sorted(set().union(*nearest), key=lambda row: distance[:, row].min())
+            distance = distance[:, voters[: setting.voters or None]]
+            unit = distance.min(axis=0).mean() if method is TwoPass else 1
+            votes = np.exp(-setting.bandwidth * distance / unit).sum(axis=1)
+            np.testing.assert_allclose(found[query], votes / votes.sum(), 1e-3, 1e-9)
 
 
 def test_equation_2_worked_out_by_hand():
@@ -85,7 +116,7 @@ def test_equation_2_worked_out_by_hand():
     shared = np.exp([-1, -2, -9]) + np.exp([-2, -9, -np.inf])
     for annotator, expected in ((LabelSpecific(LINE, state), own), (GlobalControl(LINE), shared)):
         np.testing.assert_allclose(
-            annotator.sweep(ORIGIN, [(1, 1)])[0][0], expected / expected.sum(), 1e-5
+            annotator.sweep(ORIGIN, [Setting(1, 1)])[0][0], expected / expected.sum(), 1e-5
         )
 
 
@@ -95,13 +126,24 @@ def test_each_label_finds_its_neighbour_under_its_own_metric():
     state = {"label_u": np.ones((2, 1)), "label_v": np.eye(2)}
     # Label 0 brings the first image and label 1 the second; both then vote for both.
     expected = np.exp([-1, -5]) + np.exp([-5, -2])
-    (found,) = LabelSpecific(corpus, state).sweep(Images([np.zeros((1, 2), np.float32)]), [(1, 1)])
+    (found,) = LabelSpecific(corpus, state).sweep(
+        Images([np.zeros((1, 2), np.float32)]), [Setting(1, 1)]
+    )
     np.testing.assert_allclose(found[0], expected / expected.sum(), 1e-5)
+
+
+def test_the_neighbours_shown_are_the_nearest_under_their_labels_own_metrics():
+    points = Images([np.array([[1, 9], [3, 3], [4, 2]], np.float32)], np.arange(3))
+    corpus = Corpus(points, np.array([[1, 1], [1, 0], [0, 1]], bool), ["l1"], np.ones(1))
+    origin = Images([np.zeros((1, 2), np.float32)])
+    own = LabelSpecific(corpus, {"label_u": np.ones((2, 1)), "label_v": np.eye(2)})
+    assert [*next(own.nearest_voters(origin, 2)).items()] == [(0, {0: 1, 1: 9}), (2, {1: 2})]
+    assert next(Jec(corpus).nearest_voters(origin, 2)) == {1: {0: 6}, 2: {1: 6}}
 
 
 def test_jec_takes_the_nearest_images_labels_by_frequency_then_fills_up_by_co_occurrence():
     labels = [[1, 1, 0, 0, 0], [0, 0, 1, 1, 0], [0, 1, 0, 1, 0], [0, 1, 0, 0, 1]]
-    (scores,) = Jec(on_a_line([1, 2, 8, 9], labels)).sweep(ORIGIN, [(2, 0)])
+    (scores,) = Jec(on_a_line([1, 2, 8, 9], labels)).sweep(ORIGIN, [Setting(2, 0)])
     assert top_tags(scores)[0].tolist() == [1, 0, 3, 2, 4]
 
 

@@ -61,7 +61,7 @@ def tagged_pair(rng, groups):
         for p in (0.7, 0.5)
     )
     known = groups, groups, np.arange(4), np.ones(4), as_mask(truth, 4)[groups]
-    return [Tagged(*known, {"independent": tags[groups]}, None) for tags in answers]
+    return [Tagged(*known, {"independent": tags[groups]}, None, None) for tags in answers]
 
 
 def test_the_f1_difference_has_its_sign_and_its_interval_covers(rng):

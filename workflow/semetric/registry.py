@@ -98,6 +98,7 @@ ANNOTATORS = {
     "lsdm-base": Annotator("annotation.lsdm:GlobalControl"),
     "lsdm-global": Annotator("annotation.lsdm:GlobalControl", starts_from="global"),
     "lsdm": Annotator("annotation.lsdm:LabelSpecific", starts_from="label"),
+    "probe": Annotator("annotation.probe:Probe"),
     "auto": Annotator("annotation.auto:Auto"),
 }
 

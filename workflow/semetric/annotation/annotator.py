@@ -1,22 +1,22 @@
-"""What all annotators share: learning, choosing settings on validation images, and tagging."""
+"""What all annotators share: learning, choosing settings on left-out images, and scoring."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import product
-from typing import ClassVar
+from itertools import product, starmap
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
-from semetric.annotation import protocols
-from semetric.annotation.corpus import Corpus, Images, Metric
+from semetric.annotation.corpus import FAR, Corpus, Images, Metric
 from semetric.annotation.pairs import Neighbourhoods
-from semetric.annotation.settings import State, TaggerRecipe, Validation
+from semetric.annotation.protocols import Validator, level_choices
+from semetric.annotation.settings import Setting, State, TaggerRecipe, Validation
 from semetric.neighbours import smallest
 
-MOST_LEVEL_IMAGES = 4_000
-
-Setting = tuple[int, float]  # a neighbourhood size and a bandwidth
+MOST_VALIDATION_IMAGES = 4_000
+MOST_LEFT_OUT_IMAGES = 5_000
+MOST_CURVE_IMAGES = 1_000
 
 
 @dataclass
@@ -34,12 +34,30 @@ class Sample:
         return self.found
 
 
+class Scores(NamedTuple):
+    """Images × labels, each under the setting that was chosen for it."""
+
+    independent: np.ndarray
+    batch: np.ndarray
+    keywords: np.ndarray
+
+    def of(self, rows: np.ndarray | slice) -> "Scores":
+        return Scores(*(scores[rows] for scores in self))
+
+
+class LeftOut(NamedTuple):
+    """Training images that were scored as new ones will be."""
+
+    rows: np.ndarray
+    scores: Scores
+
+
 @dataclass
 class Annotator:
     corpus: Corpus
     state: State = field(default_factory=lambda: State())
 
-    sizes: ClassVar[tuple[int, ...]]
+    sizes: ClassVar[tuple[int, ...]] = (0,)
     bandwidths: ClassVar[tuple[float, ...]] = (0.0,)
 
     def learn(self, sample: Sample) -> None:
@@ -48,6 +66,14 @@ class Annotator:
     def block_scores(self, images: Images, settings: Sequence[Setting]) -> Iterator[np.ndarray]:
         """For each setting, non-negative scores of every label for a block of images."""
         raise NotImplementedError
+
+    def for_tags(self, scores: np.ndarray) -> np.ndarray:
+        """The scores as the protocols compare them between images."""
+        return scores
+
+    def by_voters(self, chosen: Setting) -> dict[int, Setting]:
+        """Settings like the chosen one in which just so many images vote: the paper's Figure 2."""
+        return {size: chosen._replace(size=size) for size in self.sizes}
 
     @cached_property
     def metric(self) -> Metric:
@@ -60,44 +86,82 @@ class Annotator:
         blocks = [list(self.block_scores(block, settings)) for block in self.blocks(images)]
         return [np.concatenate(parts, dtype=np.float32) for parts in zip(*blocks, strict=True)]
 
-    def scores(self, images: Images) -> np.ndarray:
-        return self.sweep(images, [(self.state["size"], self.state["bandwidth"])])[0]
+    def scores(self, images: Images) -> Scores:
+        usual, own = (self.state["size"], self.state["bandwidth"]), self.state.get("settings", {})
+        settings = [Setting(*own.get(name, usual)) for name in Scores._fields]
+        return self._scores(*self.sweep(images, settings))
 
-    def tags(self, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Tags and their confidence under the `independent` protocol."""
-        return protocols.independent_tags(scores, self.state["levels"], self.state["confidence"])
+    def _scores(self, independent: np.ndarray, batch: np.ndarray, keywords: np.ndarray) -> Scores:
+        return Scores(self.for_tags(independent), self.for_tags(batch), keywords)
 
     def neighbours(self, images: Images, count: int) -> np.ndarray:
         return np.concatenate(
             [smallest(self.metric(b), count)[0] for b in self.metric.blocks(images)]
         )
 
-    def label_distances(self, image: Images, row: int) -> np.ndarray:
-        """One image's distance to a training image, under each of that one's labels."""
-        return np.repeat(self.metric(image)[0, row], self.corpus.labels[row].sum())
+    def use_distances(self, images: Images) -> np.ndarray:
+        """Images × `corpus.uses`: the distance to a training image that one of its labels takes."""
+        return self.metric(images)[:, self.corpus.uses[1]]
 
-    def train(self, sample: Sample, held_out: np.ndarray) -> Validation:
-        """Learn, then choose settings on the `held_out` images. Returns their validation scores."""
+    def nearest_voters(self, images: Images, count: int) -> Iterator[dict[int, dict[int, float]]]:
+        """For each image, the rows nearest under any of their labels, with each one's distance."""
+        labels, rows = self.corpus.uses
+        for distances in self.use_distances(images):
+            by_distance = rows[np.argsort(distances, kind="stable")[: np.sum(distances < FAR)]]
+            yield {
+                row: {int(labels[n]): float(distances[n]) for n in np.flatnonzero(rows == row)}
+                for row in list(dict.fromkeys(by_distance.tolist()))[:count]
+            }
+
+    def train(self, sample: Sample, held_out: np.ndarray) -> tuple[Validation, LeftOut]:
+        """Learn, then choose a setting for each protocol, and one for keywords.
+
+        Every training image can be left out of the vote. But weights per dimension fit those that
+        they were learned from too well, so then only the `held_out` ones judge.
+        """
         self.learn(sample)
-        images, truth = self.corpus.images[held_out], self.corpus.labels[held_out]
-        settings = list(product(self.sizes, self.bandwidths))
-        swept = self.sweep(images, settings)
-        results = [protocols.validate(scores, truth) for scores in swept]
-        f1 = np.reshape([result["f1"] for result in results], (len(self.sizes), -1))
-        best = int(_smoothed(f1).argmax())
-        self.state["size"], self.state["bandwidth"] = settings[best]
+        first = sample.rng.permutation(np.flatnonzero(held_out))[:MOST_VALIDATION_IMAGES]
+        rows = np.concatenate([first, sample.rng.permutation(np.flatnonzero(~held_out))])
+        rows, is_fitted = rows[:MOST_LEFT_OUT_IMAGES], "v" in self.state
+        judges = slice(len(first) if is_fitted else len(rows))
 
-        rest = np.sort(sample.rng.permutation(np.flatnonzero(~held_out))[:MOST_LEVEL_IMAGES])
-        rest_scores, scores = self.scores(self.corpus.images[rest]), swept[best]
-        levels = protocols.fit_levels(rest_scores, self.corpus.labels[rest], scores, truth)
-        self.state["levels"] = levels
-        self.state["confidence"] = protocols.fit_confidence(scores, levels, truth)
-        by_size = results[best % len(self.bandwidths) :: len(self.bandwidths)]
-        independent = protocols.validate(scores / levels, truth, batch=False)["f1"]
-        return Validation(
-            {"batch": results[best]["f1"], "independent": independent},
-            [{"size": s, **r} for s, r in zip(self.sizes, by_size, strict=True)],
-        )
+        settings = list(starmap(Setting, product(self.sizes, self.bandwidths)))
+        swept, truth = self.sweep(self.corpus.images[rows], settings), self.corpus.labels[rows]
+        validate, merits, levels = Validator(truth[judges]), [], []
+        for scores in swept:
+            compared = self.for_tags(scores)
+            choices = level_choices(compared, truth if is_fitted else None)
+            f1 = [validate(compared, choice)["f1"] for choice in choices]
+            levels.append(choices[int(np.argmax(f1))])
+            fit = _agreement(scores[judges], truth[judges])
+            merits.append((max(f1), validate(compared)["f1"], fit))
+        grids = np.reshape(np.transpose(merits), (3, len(self.sizes), -1))
+        best = [int(_smoothed(grid).argmax()) for grid in grids]
+        self.state["size"], self.state["bandwidth"], _ = settings[best[0]]
+        self.state["settings"] = {"batch": settings[best[1]], "keywords": settings[best[2]]}
+        self.state["levels"] = levels[best[0]]
+
+        chosen = self._scores(*(swept[n] for n in best))
+        return self._validation(first, chosen), LeftOut(rows[judges], chosen.of(judges))
+
+    def _validation(self, rows: np.ndarray, scores: Scores) -> Validation:
+        """On the held-out `rows`, which `scores` start with, so that methods can be compared."""
+        validate, some = Validator(self.corpus.labels[rows]), rows[:MOST_CURVE_IMAGES]
+        f1 = {
+            "batch": validate(scores.batch)["f1"],
+            "independent": validate(scores.independent, self.state["levels"])["f1"],
+        }
+        settings, curve = self.by_voters(self.state["settings"]["batch"]), []
+        if settings:
+            swept = self.sweep(self.corpus.images[some], list(settings.values()))
+            results = map(Validator(self.corpus.labels[some]), swept)
+            curve = [{"size": n, **result} for n, result in zip(settings, results, strict=True)]
+        return Validation(f1, curve)
+
+
+def _agreement(scores: np.ndarray, truth: np.ndarray) -> float:
+    """Grows as the scores, at their best scale, come nearer to the truth in squared error."""
+    return float(scores[truth].sum() / max(np.linalg.norm(scores), 1e-30))
 
 
 def _smoothed(grid: np.ndarray) -> np.ndarray:

@@ -8,11 +8,12 @@ from functools import cached_property, reduce
 
 import numpy as np
 
-from semetric.annotation.annotator import Annotator, Sample, Setting
+from semetric.annotation.annotator import Annotator, Sample
 from semetric.annotation.corpus import Corpus, Images, Metric
 from semetric.annotation.pairs import TYPICAL_BANDWIDTH
-from semetric.annotation.two_pass import two_pass_votes
-from semetric.annotation.votes import decay, shares
+from semetric.annotation.settings import Setting
+from semetric.annotation.standardising import fit_standardising, standardised, standardised_corpus
+from semetric.annotation.votes import decay, neighbourhood_votes, shares
 from semetric.learners.ridge import fit_ridge, left_out_by_penalty
 
 LANDMARKS = 5_000
@@ -26,9 +27,11 @@ class Auto(Annotator):
     bandwidths = (0.0, 0.15, 0.3, 0.5, 1.0)  # here, the two-pass votes' share in the blend
 
     def learn(self, sample: Sample) -> None:
+        self.state["centres"], self.state["spreads"] = fit_standardising(self.corpus)
         some = np.sort(sample.rng.permutation(len(sample.corpus))[:TUNING_IMAGES])
         if "penalty" not in self.state:  # an update keeps them
-            self.state["gammas"], self.state["penalty"] = _tune(sample.corpus[some])
+            tuning = standardised_corpus(sample.corpus[some], self.state)
+            self.state["gammas"], self.state["penalty"] = _tune(tuning)
         gammas, penalty = self.state["gammas"], self.state["penalty"]
         landmarks = np.sort(sample.rng.permutation(len(self.corpus))[:LANDMARKS])
         self.state["u"], self.state["landmarks"] = gammas / gammas.mean(), landmarks
@@ -47,9 +50,10 @@ class Auto(Annotator):
 
     @cached_property
     def to_landmarks(self) -> Metric:
-        return Metric(self.corpus, rows=self.state["landmarks"])
+        return Metric(standardised_corpus(self.corpus, self.state), rows=self.state["landmarks"])
 
     def _kernel(self, images: Images) -> np.ndarray:
+        images = standardised(self.corpus, self.state, images)
         terms = _exponents(self.to_landmarks, self.corpus.kinds, images)
         return decay(reduce(np.add, map(np.multiply, self.state["gammas"], terms)), 1.0)
 
@@ -59,14 +63,20 @@ class Auto(Annotator):
         else:
             ridge = self.state["left_out"][images.rows]
         ridge = np.maximum(ridge, 1e-6)
-        sizes = sorted({size for size, share in settings if share})
+        sizes = sorted({size for size, share, _ in settings if share})
         votes = {}
         if sizes:
-            two_pass = [(size, TYPICAL_BANDWIDTH) for size in sizes]
-            found = two_pass_votes(self.corpus, self.metric(images), two_pass)
+            two_pass = [Setting(size, TYPICAL_BANDWIDTH) for size in sizes]
+            found = neighbourhood_votes(self.corpus, self.metric(images), two_pass, relative=True)
             votes = dict(zip(sizes, found, strict=True))
-        for size, share in settings:
-            yield shares(ridge ** (1 - share) * votes[size] ** share if share else ridge)
+        for size, share, _ in settings:
+            yield ridge ** (1 - share) * votes[size] ** share if share else ridge
+
+    def for_tags(self, scores: np.ndarray) -> np.ndarray:
+        return shares(scores)
+
+    def by_voters(self, chosen: Setting) -> dict[int, Setting]:
+        return {}
 
 
 def _exponents(metric: Metric, kinds: list[str], images: Images) -> Iterator[np.ndarray]:

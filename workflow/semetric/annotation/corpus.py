@@ -52,6 +52,12 @@ class Corpus:
         return [np.flatnonzero(column) for column in self.labels.T]
 
     @cached_property
+    def uses(self) -> tuple[np.ndarray, np.ndarray]:
+        """The label and the image of every use of a label: the `clusters`, one after another."""
+        labels, images = np.nonzero(self.labels.T)
+        return labels.copy(), images.copy()
+
+    @cached_property
     def indicators(self) -> np.ndarray:
         return self.labels.astype(np.float32)
 

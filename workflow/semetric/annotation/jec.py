@@ -5,8 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
-from semetric.annotation.annotator import Annotator, Setting
+from semetric.annotation.annotator import Annotator
 from semetric.annotation.corpus import FAR, Images
+from semetric.annotation.settings import Setting
 from semetric.neighbours import smallest
 
 
@@ -22,12 +23,12 @@ class Jec(Annotator):
         labels = self.corpus.indicators
         fused = self.metric(images)
         fused[:, ~labels.any(axis=1)] = FAR  # an untagged image has nothing to hand on
-        found, near = smallest(fused, max(size for size, _ in settings))
+        found, near = smallest(fused, max(size for size, *_ in settings))
         taken = labels[found[:, 0]]
         frequency = self.co_occurrence.diagonal() / len(labels)
         # The small constant ranks by count alone where no label co-occurs.
         affinity = taken @ self.co_occurrence + 1e-3
-        for size, _ in settings:
+        for size, *_ in settings:
             counts = np.zeros_like(taken)
             for rank in range(1, min(size, found.shape[1])):
                 counts += labels[found[:, rank]] * (near[:, rank, None] < FAR)

@@ -2,78 +2,79 @@
 
 import numpy as np
 
-from semetric.annotation.scores import annotation_scores, as_mask, top_tags
+from semetric.annotation.scores import TAGS, label_means
+from semetric.compiling import compiled
 
 BATCH = 500  # the validation batch, as large as Corel 5K's test set
-SHUFFLES = 3
-EXPONENTS = (0.0, 0.25, 0.5, 0.75, 1.0, 1.25)
+FEWEST_BATCHES = 6
+EXPONENTS = (0.25, 0.5, 0.75, 1.0, 1.25)
 TINY = 1e-30
 
 
 def batch_scores(scores: np.ndarray) -> np.ndarray:
     """Each label's scores over its highest in the batch, as the public 2PKNN code has it."""
-    return scores / np.maximum(scores.max(axis=0), TINY)
+    return scores / _peaks(scores)
 
 
-def validate(scores: np.ndarray, truth: np.ndarray, batch: bool = True) -> dict[str, float]:
-    """Mean scores over random batches of validation images."""
-    rng, count = np.random.default_rng(0), max(1, round(len(scores) / BATCH))
-    results = []
-    for _ in range(SHUFFLES if count > 1 else 1):
-        for rows in np.array_split(rng.permutation(len(scores)), count):
-            tags = top_tags(batch_scores(scores[rows]) if batch else scores[rows])
-            results.append(annotation_scores(truth[rows], as_mask(tags, truth.shape[1])))
-    return {name: float(np.mean([result[name] for result in results])) for name in results[0]}
+def _peaks(scores: np.ndarray) -> np.ndarray:
+    return np.maximum(scores.max(axis=0), TINY)
 
 
-def fit_levels(
-    training_scores: np.ndarray, training_truth: np.ndarray, scores: np.ndarray, truth: np.ndarray
-) -> np.ndarray:
-    """A divisor per label that stands in for the batch's maximum, so no batch is needed.
+class Validator:
+    """Scores five tags an image, as the mean over random batches of the validation images."""
 
-    It is a high quantile of the leave-one-out `training_scores`, to the power that does best on
-    validation images. A learned metric inflates its own positives, so the negatives alone
-    are tried too.
+    def __init__(self, truth: np.ndarray) -> None:
+        rng, count = np.random.default_rng(0), max(1, round(len(truth) / BATCH))
+        shuffles = range(-(-FEWEST_BATCHES // count) if count > 1 else 1)
+        self.batches = [
+            np.sort(rows)
+            for _ in shuffles
+            for rows in np.array_split(rng.permutation(len(truth)), count)
+        ]
+        self.truth = truth
+        self.true = np.array([truth[rows].sum(axis=0) for rows in self.batches])
+
+    def __call__(self, scores: np.ndarray, levels: np.ndarray | None = None) -> dict[str, float]:
+        """Under `independent` with these `levels` or, without any, under `batch`."""
+        counts = []
+        for rows in self.batches:
+            divisors = _peaks(scores[rows]) if levels is None else levels
+            counts.append(_tally(scores, rows, (1 / divisors).astype(np.float32), self.truth))
+        right, given = np.swapaxes(counts, 0, 1)
+        means = label_means(right, self.true, given)
+        return {name: float(values.mean()) for name, values in means.items()}
+
+
+def level_choices(scores: np.ndarray, truth: np.ndarray | None = None) -> list[np.ndarray]:
+    """Divisors per label that stand in for the batch's maximum, so no batch is needed.
+
+    They are powers of a high quantile of these left-out `scores`. A learned metric inflates its
+    own positives, so with `truth` the negatives alone are tried too.
     """
-    quantile = 1 - 1 / BATCH
-    peaks = [
-        np.quantile(values, quantile, axis=0)
-        for values in (training_scores, np.where(training_truth, 0, training_scores))
-    ]
+    kinds = [scores] if truth is None else [scores, np.where(truth, 0, scores)]
+    peaks = [np.quantile(values.T, 1 - 1 / BATCH, axis=1) for values in kinds]
     floor = max(1e-3 * float(np.median(peaks[0])), TINY**0.5)
-    levels = [np.maximum(peak, floor) ** power for peak in peaks for power in EXPONENTS]
-    return max(levels, key=lambda level: validate(scores / level, truth, batch=False)["f1"])
+    powers = [np.maximum(peak, floor) ** power for peak in peaks for power in EXPONENTS]
+    return [np.ones(scores.shape[1]), *powers]
 
 
-def fit_confidence(scores: np.ndarray, levels: np.ndarray, truth: np.ndarray) -> np.ndarray:
-    """Logistic weights that predict whether one of an image's five tags is right."""
-    tags = top_tags(scores / levels)
-    evidence = _evidence(scores, levels, tags).reshape(-1, 3)
-    right = np.take_along_axis(truth, tags, axis=1).ravel()
-    weights = np.zeros(3)
-    for _ in range(25):  # Newton's method, with a unit ridge
-        p = 1 / (1 + np.exp(-np.clip(evidence @ weights, -30, 30)))
-        hessian = (evidence.T * (p * (1 - p))) @ evidence + np.eye(3)
-        weights -= np.linalg.solve(hessian, evidence.T @ (p - right) + weights)
-    return weights
-
-
-def label_chances(scores: np.ndarray, levels: np.ndarray, confidence: np.ndarray) -> np.ndarray:
-    """Images × labels: the chance that each label holds."""
-    logits = confidence[0] + confidence[1] * np.log(scores + 1e-9) + confidence[2] * np.log(levels)
-    return 1 / (1 + np.exp(-np.clip(logits, -30, 30)))
-
-
-def independent_tags(
-    scores: np.ndarray, levels: np.ndarray, confidence: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """Each image's tags, surest first, and the chance that each is right."""
-    tags = top_tags(scores / levels)
-    chances = np.take_along_axis(label_chances(scores, levels, confidence), tags, axis=1)
-    order = np.argsort(-chances, axis=1, kind="stable")
-    return np.take_along_axis(tags, order, axis=1), np.take_along_axis(chances, order, axis=1)
-
-
-def _evidence(scores: np.ndarray, levels: np.ndarray, tags: np.ndarray) -> np.ndarray:
-    chosen = np.log(np.take_along_axis(scores, tags, axis=1) + 1e-9)
-    return np.stack([np.ones_like(chosen), chosen, np.log(levels[tags])], axis=2, dtype=float)
+@compiled(nogil=True)
+def _tally(
+    scores: np.ndarray, rows: np.ndarray, factors: np.ndarray, truth: np.ndarray
+) -> np.ndarray:
+    """How often each label is rightly among these rows' tags, and how often at all."""
+    counts, most = np.zeros((2, len(factors))), min(TAGS, len(factors))
+    best, tags = np.empty(most, np.float32), np.zeros(most, np.int64)
+    for row in rows:
+        best[:] = -1
+        for label, factor in enumerate(factors):
+            score, place = scores[row, label] * factor, most - 1
+            if score > best[place]:
+                while place and score > best[place - 1]:
+                    best[place], tags[place] = best[place - 1], tags[place - 1]
+                    place -= 1
+                best[place], tags[place] = score, label
+        for tag in tags:
+            counts[0, tag] += truth[row, tag]
+            counts[1, tag] += 1
+    return counts

@@ -1,7 +1,7 @@
 """What annotators take from the user, and what they fit. Importing this loads no compiled code."""
 
 from dataclasses import dataclass, field
-from typing import TypedDict
+from typing import NamedTuple, TypedDict
 
 import numpy as np
 
@@ -30,13 +30,25 @@ class TaggerRecipe:
     seed: int = 0
 
 
+class Setting(NamedTuple):
+    size: int  # of the neighbourhood: K, or K1 for each label
+    bandwidth: float
+    voters: int = 0  # of a semantic neighbourhood only this many vote, the nearest; 0 is all
+
+
 class State(TypedDict, total=False):
     """All that an annotator has fitted. Each method uses some of the keys; models store them."""
 
-    size: int
+    size: int  # with `bandwidth`, the setting for `independent` tags
     bandwidth: float
+    settings: dict[str, Setting]  # for `batch` tags, and for `keywords`
     levels: np.ndarray
-    confidence: np.ndarray
+    calibration: np.ndarray  # keywords × kinds of evidence
+    broader_calibration: np.ndarray  # the same for their ancestors
+    threshold: float
+    precisions: np.ndarray  # in percent, what left-out images vouch for at each of THRESHOLDS
+    keyword_f1: np.ndarray  # of each keyword, on left-out images
+    confidence: np.ndarray  # in place of those five, in models that were stored without them
     u: np.ndarray  # a weight per feature
     v: np.ndarray  # a weight per dimension
     label_u: np.ndarray
@@ -48,11 +60,14 @@ class State(TypedDict, total=False):
     penalty: float
     landmarks: np.ndarray
     left_out: np.ndarray
+    offsets: np.ndarray
+    centres: np.ndarray
+    spreads: np.ndarray
 
 
 @dataclass(frozen=True)
 class Validation:
-    """Scores on the validation images, at the chosen setting."""
+    """Scores on the validation images, each at the setting that was chosen for it."""
 
     f1: dict[str, float]  # by protocol
-    curve: list[dict[str, float]]  # batch scores at each neighbourhood size
+    curve: list[dict[str, float]]  # batch scores by `size`, the number of images that vote

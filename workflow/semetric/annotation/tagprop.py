@@ -7,8 +7,9 @@ from scipy import sparse
 from scipy.optimize import minimize
 from scipy.special import expit, softmax
 
-from semetric.annotation.annotator import Annotator, Sample, Setting
+from semetric.annotation.annotator import Annotator, Sample
 from semetric.annotation.corpus import FAR, Images, Metric
+from semetric.annotation.settings import Setting
 from semetric.neighbours import smallest
 
 NEIGHBOURS = 200
@@ -32,7 +33,7 @@ class TagProp(Annotator):
 
     def block_scores(self, images: Images, settings: Sequence[Setting]) -> Iterator[np.ndarray]:
         found, parts = _nearest_by_feature(self.metric, images)
-        for size, _ in settings:
+        for size, *_ in settings:
             weights = softmax(-parts[:, :size] @ self.state["weights"], axis=1)
             votes = _votes(found[:, :size], weights, self.corpus.indicators)
             # Less the chance at no vote, or a label without votes would peak on every image.

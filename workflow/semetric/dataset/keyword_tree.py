@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
@@ -29,15 +30,33 @@ class KeywordTree:
         from_file = keyword_parents(self.hierarchy, keywords) if self.hierarchy else []
         return KeywordTree(sorted({*self.parents, *parents, *from_file}), self.hierarchy)
 
-    def ancestors(self, keywords: Sequence[str]) -> list[list[str]]:
-        """Each keyword's ancestors, nearest first."""
+    @cached_property
+    def _above(self) -> dict[str, list[str]]:
         above: dict[str, list[str]] = {}
         for child, parent in self.parents:
             above.setdefault(child, []).append(parent)
+        return above
+
+    def paths(self, keyword: str) -> list[list[str]]:
+        """From a root down to the keyword: one through each of its parents, if it has any."""
+        paths = [[keyword, parent] for parent in self._above.get(keyword, [])]
+        for path in paths:
+            while further := [name for name in self._above.get(path[-1], []) if name not in path]:
+                path.append(further[0])
+        return [path[::-1] for path in paths] or [[keyword]]
+
+    def broader(self, keywords: Sequence[str]) -> list[str]:
+        """The ancestors that are no keywords themselves, but for a root, which says nothing."""
+        lines = [{*line} for line in self.ancestors(keywords)]
+        roots = {name for name in set.intersection(*lines) if name not in self._above}
+        return sorted(set.union(*lines) - roots - {*keywords})
+
+    def ancestors(self, keywords: Sequence[str]) -> list[list[str]]:
+        """Each keyword's ancestors, nearest first."""
         lines = [[keyword] for keyword in keywords]
         for line in lines:
             for name in line:  # grows as it is walked
-                line += [parent for parent in above.get(name, []) if parent not in line]
+                line += [parent for parent in self._above.get(name, []) if parent not in line]
         return [line[1:] for line in lines]
 
     def lineages(self, keywords: Sequence[str], most: int = 3) -> list[str]:

@@ -44,6 +44,7 @@ def annotation_runs(results: AnnotationResults, grid: AnnotationGrid) -> pd.Data
         | results[run].scores(protocol)
         | {"validation_f1": results[run].validation.f1[protocol]}
         | {"features": "+".join(grid.features)}
+        | (results[run].keyword_scores() if protocol == "independent" else {})
         for run in grid.runs()
         for protocol in PROTOCOLS
     )

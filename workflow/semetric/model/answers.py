@@ -32,6 +32,8 @@ class Prediction:
         and the chance that the image is of each or of anything below it.
     novelty, unknown : the share of known-class images that look less strange, and whether that is
         above 0.95.
+    keywords, keyword_confidences : the keywords that hold, however many, surest first, and the
+        chance of each. A sure ancestor stands in for keywords that are each unsure.
     """
 
     label: str
@@ -45,6 +47,8 @@ class Prediction:
     lineage_confidences: tuple[float, ...] = ()
     novelty: float | None = None
     unknown: bool | None = None
+    keywords: tuple[str, ...] | None = None
+    keyword_confidences: tuple[float, ...] | None = None
 
 
 def allowed_classes(classifier: Classifier | None, only: Sequence[str] | str) -> np.ndarray | None:
@@ -63,6 +67,16 @@ def allowed_classes(classifier: Classifier | None, only: Sequence[str] | str) ->
             )
         allowed |= below
     return allowed
+
+
+def require_precision(tagger: "Tagger | None", precision: float | None) -> None:
+    if precision is None:
+        return
+    if not tagger:
+        raise InputError("precision is for keywords, and this model has none. See backoff")
+    if not 1 < precision <= 100:
+        raise InputError(f"precision is in percent, such as 90, not {precision}")
+    tagger.keywords.threshold(precision)
 
 
 def classify(
@@ -100,21 +114,38 @@ def classify(
 
 
 def tag(
-    tagger: "Tagger", batch: Batch, neighbours: int, classified: list[Prediction] | None
+    tagger: "Tagger",
+    batch: Batch,
+    neighbours: int,
+    precision: float | None,
+    classified: list[Prediction] | None,
 ) -> list[Prediction]:
-    """The classifier's answers with tags or, without a classifier, the tagger's own."""
-    vectors = batch.of(tagger.training.descriptors)
-    words, chances = tagger.tags(images := tagger.problem.queries(vectors))
+    """The classifier's answers with tags and keywords or, without one, the tagger's own."""
+    vectors, names = batch.of(tagger.training.descriptors), tagger.concepts
+    scores = tagger.annotator.scores(images := tagger.problem.queries(vectors))
+    chances = tagger.keywords.chances(scores)
+    tags, holds = tagger.tags(scores, chances), tagger.keywords.holding(chances, precision)
+    words, sure = names[tags], np.take_along_axis(chances, tags, axis=1)
     if classified is None:
         alike = tagger.training.items.ids[tagger.annotator.neighbours(images, neighbours)]
-        plain = map(Prediction, words[:, 0], chances[:, 0].tolist(), map(tuple, alike))
+        plain = map(Prediction, words[:, 0], sure[:, 0].tolist(), map(tuple, alike))
         distances = tagger.training.look_alikes(vectors, 1)[1]
         strangeness = _strangeness(tagger.novelty, distances, np.empty((len(batch), 0)), batch)
         classified = list(map(_with_novelty, plain, strangeness))
-    return [
-        replace(answer, tags=tuple(tags), tag_confidences=tuple(sure))
-        for answer, tags, sure in zip(classified, words, chances.tolist(), strict=True)
-    ]
+    answers = []
+    for row, answer in enumerate(classified):
+        held = np.flatnonzero(holds[row])
+        held = held[np.argsort(-chances[row, held], kind="stable")]
+        answers.append(
+            replace(
+                answer,
+                tags=tuple(words[row]),
+                tag_confidences=tuple(sure[row].tolist()),
+                keywords=tuple(names[held]),
+                keyword_confidences=tuple(chances[row, held].tolist()),
+            )
+        )
+    return answers
 
 
 def _strangeness(

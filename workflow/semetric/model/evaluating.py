@@ -61,8 +61,9 @@ def evaluate(
         scores, tables["class"] = found.scores, class_scores(found, classifier.classes.labels)
     if tagger:
         _warn_of_lacking(keywords_of(table), tagger.labels, "keywords")
-        tagged = tagger.assess(tagger.problem.queries(batch.of(tagger.training.descriptors)), items)
-        scores, tables["keyword"] = scores | tagged.scores("independent"), keyword_scores(tagged)
+        tagged = tagger.assess(tagger.scores(batch.of(tagger.training.descriptors)), items)
+        scores = scores | tagged.scores("independent") | tagged.keyword_scores()
+        tables["keyword"] = keyword_scores(tagged)
     if not by:
         return pd.Series(scores | {"images": len(table), "seen_images": seen.sum()}, dtype=float)
     kinds = [rows.assign(kind=kind) if len(tables) > 1 else rows for kind, rows in tables.items()]

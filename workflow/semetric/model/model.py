@@ -121,6 +121,7 @@ class Model:
         backoff: float | None = None,
         neighbours: int = 3,
         only: Sequence[str] | str = (),
+        precision: float | None = None,
     ) -> list[Prediction]:
         """An answer for each image.
 
@@ -130,18 +131,22 @@ class Model:
         backoff : the accuracy in percent that `concept` aims for. Default: as it was trained, 90.
         neighbours : how many look-alike training images to list.
         only : the classes or concepts that can occur. The chances are renormalised to them.
+        precision : the percentage of `keywords` that should be right. Default: the best F1's.
         """
         if backoff is not None and not 1 < backoff <= 100:
             raise InputError(f"backoff is an accuracy in percent, such as 90, not {backoff}")
         if neighbours < 1:
             raise InputError(f"neighbours must be 1 or more, not {neighbours}")
+        answers.require_precision(self.tagger, precision)
         allowed = answers.allowed_classes(self.classifier, only)
         if not (batch := self.describers.read(self.descriptors, images, embeddings)):
             return []
         found = None
         if self.classifier:
             found = answers.classify(self.classifier, batch, backoff, neighbours, allowed)
-        return answers.tag(self.tagger, batch, neighbours, found) if self.tagger else found or []
+        if self.tagger:
+            found = answers.tag(self.tagger, batch, neighbours, precision, found)
+        return found or []
 
     def predict_proba(
         self, images: Images | Batch = (), *, embeddings: Vectors | None = None

@@ -6,19 +6,22 @@ from functools import cached_property
 
 import numpy as np
 
-from semetric.annotation.annotator import Annotator
-from semetric.annotation.corpus import Images
+from semetric.annotation.annotator import Annotator, Scores
+from semetric.annotation.keywords import Keywords
 from semetric.annotation.pairs import Neighbourhoods
-from semetric.annotation.protocols import batch_scores, label_chances
+from semetric.annotation.protocols import batch_scores
 from semetric.annotation.scores import top_tags
 from semetric.annotation.settings import State, Validation
 from semetric.classification.novelty import Novelty
 from semetric.dataset.columns import Columns
 from semetric.dataset.keyword_tree import KeywordTree, words_in
-from semetric.evaluation.annotation import Tagged, f1_interval
+from semetric.evaluation.annotation import KEYWORDS, Tagged, f1_interval
 from semetric.model.tagging_problem import GlobalMetric, LabelMetrics, TaggingProblem
 from semetric.model.training_set import RETUNE_GROWTH, TrainingSet
 from semetric.registry import ANNOTATORS, load
+
+EXPECTED = ("precision", "recall", "micro_precision", "micro_recall")
+TRUSTED_F1 = 50
 
 
 @dataclass(frozen=True)
@@ -28,7 +31,8 @@ class Tagger:
     tuned_on: int  # training images when the kernel's settings were chosen
     novelty: Novelty | None = None
     expected: dict[str, float] = field(default_factory=dict)  # scores on the held-out images
-    validation: Validation | None = None  # not stored
+    validation: Validation | None = None  # these two are not stored
+    held_out: Tagged | None = None
 
     @classmethod
     def fit(
@@ -52,23 +56,28 @@ class Tagger:
             state["label_u"], state["label_v"], state["label_b"] = (
                 np.concatenate([getattr(shard, name) for shard in filled])[order] for name in "uvb"
             )
-        annotator = load(entry.code)(problem.corpus, state)
-        validation = annotator.train(problem.sample(found), problem.training.held_out)
-        return cls(problem, annotator.state, len(problem.training), validation=validation)
+        annotator, training = load(entry.code)(problem.corpus, state), problem.training
+        validation, (rows, scores) = annotator.train(problem.sample(found), training.held_out)
+        tagger = cls(problem, annotator.state, len(training))
+        tagger.keywords.fit(scores, problem.corpus.labels[rows], training.items.links[rows])
+        own = training.held_out[rows]
+        held_out = tagger.assess(scores.of(own), training.items[rows[own]])
+        return replace(tagger, validation=validation, held_out=held_out)
 
     def calibrated(self, found: Tagged | None = None, kind: str = "left_out") -> "Tagger":
         """Ready to store: it knows what is strange, and which scores to expect.
 
         Those are `found`, or else the held-out images'.
         """
-        held_out, count = self.training.held_out, len(self.training)
+        found, count = found or self.held_out, len(self.training)
+        assert found
         novelty = self.training.novelty(np.arange(count), np.empty((count, 0)))
-        found = found or self.assess(
-            self.problem.corpus.images[held_out], self.training.items[held_out]
-        )
-        f1, low, high = f1_interval([found], "independent")
-        scores = {"f1": f1, "f1_low": max(low, 0), "f1_high": min(high, 100)}
-        scores |= {name: found.scores("independent")[name] for name in ("precision", "recall")}
+        scores: dict[str, float] = {}
+        for name, protocol in (("f1", "independent"), ("micro_f1", KEYWORDS)):
+            f1, low, high = f1_interval([found], protocol)
+            scores |= {name: f1, f"{name}_low": max(low, 0), f"{name}_high": min(high, 100)}
+        every = found.scores("independent") | found.keyword_scores()
+        scores |= {name: every[name] for name in EXPECTED}
         return replace(self, novelty=novelty, expected=scores | {f"{kind}_images": len(found.ids)})
 
     def updated(self, training: TrainingSet, tree: KeywordTree) -> "Tagger":
@@ -95,21 +104,42 @@ class Tagger:
     def annotator(self) -> Annotator:
         return load(ANNOTATORS[self.method].code)(self.problem.corpus, self.state)
 
-    def tags(self, images: Images) -> tuple[np.ndarray, np.ndarray]:
-        """Each image's five keywords, surest first, and the chance of each."""
-        columns, chances = self.annotator.tags(self.annotator.scores(images))
-        return self.labels[columns], chances
+    @cached_property
+    def concepts(self) -> np.ndarray:
+        """The `labels`, then the broader concepts that can stand in for them."""
+        words = self.problem.vocabulary
+        return np.array(words + self.problem.tree.broader(words), object)
+
+    @cached_property
+    def keywords(self) -> Keywords:
+        names = self.concepts.tolist()
+        below = self.problem.tree.indicators(names, names) & ~np.eye(len(names), dtype=bool)
+        return Keywords(self.state, self.problem.corpus.labels.sum(axis=0), below)
+
+    @property
+    def weak_labels(self) -> list[str]:
+        """Those that are missed or wrongly given so often that they cannot be trusted."""
+        f1 = self.state.get("keyword_f1")
+        return [] if f1 is None else self.labels[f1 < TRUSTED_F1].tolist()
+
+    def scores(self, vectors: Sequence[np.ndarray]) -> Scores:
+        return self.annotator.scores(self.problem.queries(vectors))
+
+    def tags(self, scores: Scores, chances: np.ndarray) -> np.ndarray:
+        """Each image's five labels under `independent`, the likeliest first."""
+        tags = top_tags(scores.independent / self.state["levels"])
+        order = np.argsort(-np.take_along_axis(chances, tags, axis=1), axis=1, kind="stable")
+        return np.take_along_axis(tags, order, axis=1)
 
     def chances(self, vectors: Sequence[np.ndarray]) -> np.ndarray:
-        return self._chances(self.problem.queries(vectors))
+        return self._chances(self.scores(vectors))
 
     def left_out_chances(self) -> np.ndarray:
         """Of each training image, from the images outside its group."""
-        return self._chances(self.problem.corpus.images)
+        return self._chances(self.annotator.scores(self.problem.corpus.images))
 
-    def _chances(self, images: Images) -> np.ndarray:
-        scores = self.annotator.scores(images)
-        return label_chances(scores, self.state["levels"], self.state["confidence"])
+    def _chances(self, scores: Scores) -> np.ndarray:
+        return self.keywords.chances(scores)[:, : len(self.labels)]
 
     def classes_under(self, concept: str) -> np.ndarray:
         """A mask of the `labels` at or below a keyword or a concept."""
@@ -123,13 +153,22 @@ class Tagger:
         lengths = np.linalg.norm(chances, axis=1, keepdims=True)
         return (chances / np.maximum(lengths, 1e-12)).astype(np.float32)
 
-    def assess(self, images: Images, items: Columns) -> Tagged:
-        """The tags under both protocols, beside the items' own. Keywords that it lacks count."""
-        scores, known = self.annotator.scores(images), self.problem.vocabulary
-        independent, confidence = self.annotator.tags(scores)
-        tags = {"independent": independent, "batch": top_tags(batch_scores(scores))}
+    def assess(self, scores: Scores, items: Columns) -> Tagged:
+        """Its tags and keywords, beside the items' own. Keywords that it lacks count."""
+        chances, known = self._chances(scores), self.problem.vocabulary
+        tags = {
+            "independent": self.tags(scores, chances),
+            "batch": top_tags(batch_scores(scores.batch)),
+        }
         unseen = sorted({*words_in(items.tags)} - {*known})
-        frequencies = np.pad(self.problem.corpus.labels.sum(axis=0), (0, len(unseen)))
-        truth = self.problem.tree.indicators(items.tags, known + unseen)
-        labels = np.array(known + unseen, object)
-        return Tagged(items.ids, items.links, labels, frequencies, truth, tags, confidence)
+        chances = np.pad(chances, ((0, 0), (0, len(unseen))))
+        return Tagged(
+            ids=items.ids,
+            links=items.links,
+            labels=np.array(known + unseen, object),
+            frequencies=np.pad(self.keywords.frequencies, (0, len(unseen))),
+            truth=self.problem.tree.indicators(items.tags, known + unseen),
+            tags=tags,
+            keywords=chances >= self.keywords.threshold(),
+            chances=chances.astype(np.float32),
+        )

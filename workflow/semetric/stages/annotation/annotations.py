@@ -2,8 +2,6 @@
 
 import logging
 
-import numpy as np
-
 from semetric.annotation.corpus import Images
 from semetric.annotation.pairs import Neighbourhoods
 from semetric.annotation.settings import TaggerRecipe
@@ -37,20 +35,27 @@ def run(
         images = problem.corpus.images[split.held_out]
     features.clear()  # the largest arrays of the job, and copied by now
     tagger = Tagger.fit(problem, neighbourhoods, start, label_metrics)
-    found = tagger.assess(images, manifest[split.scored])  # test labels are first read here
-    assert tagger.validation
+    scores = tagger.annotator.scores(images)
+    found = tagger.assess(scores, manifest[split.scored])  # test labels are first read here
+    assert tagger.validation and tagger.held_out
     logging.getLogger("semetric").info("%s\n%s", tagger.validation, found.scores("independent"))
-    queries = rng_for(recipe.seed, "examples").permutation(len(images))[:EXAMPLES].tolist()
-    examples = [Example(row, _neighbours(tagger, images[row : row + 1])) for row in queries]
     return Annotations(
-        **vars(found), validation=tagger.validation, state=tagger.state, examples=examples
+        **vars(found),
+        validation=tagger.validation,
+        held_out=tagger.held_out,
+        state=tagger.state,
+        examples=_examples(tagger, images),
     )
 
 
-def _neighbours(tagger: Tagger, image: Images) -> list[Neighbour]:
-    neighbours = []
-    for row in tagger.annotator.neighbours(image, EXAMPLE_NEIGHBOURS)[0]:
-        words = tagger.labels[np.flatnonzero(tagger.problem.corpus.labels[row])]
-        distances = zip(words, tagger.annotator.label_distances(image, row).tolist(), strict=True)
-        neighbours.append(Neighbour(tagger.training.items.ids[row], dict(distances)))
-    return neighbours
+def _examples(tagger: Tagger, images: Images) -> list[Example]:
+    queries = rng_for(tagger.problem.recipe.seed, "examples").permutation(len(images))[:EXAMPLES]
+    ids, words, examples = tagger.training.items.ids, tagger.problem.vocabulary, []
+    nearest = tagger.annotator.nearest_voters(images[queries], EXAMPLE_NEIGHBOURS)
+    for query, voters in zip(queries.tolist(), nearest, strict=True):
+        neighbours = [
+            Neighbour(ids[row], {words[label]: distances[label] for label in distances})
+            for row, distances in voters.items()
+        ]
+        examples.append(Example(query, neighbours))
+    return examples

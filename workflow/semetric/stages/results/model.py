@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from semetric.annotation.settings import TaggerRecipe
 from semetric.classification.recipe import Recipe
 from semetric.dataset.splitting import Split
-from semetric.evaluation.annotation import Annotations
+from semetric.evaluation.annotation import Annotations, method_to_store
 from semetric.evaluation.classification import Predictions
 from semetric.grid import AnnotationRun, Run
 from semetric.model.classes import Classes
@@ -85,8 +85,7 @@ def _tagger(
     from semetric.model.tagger import Tagger  # a classifier need not load numba
     from semetric.stages.annotation.problem import problem_of
 
-    # A model tags one image at a time, so the independent protocol is the one that counts.
-    best = max(annotations, key=lambda run: annotations[run].validation.f1["independent"])
-    problem = problem_of(manifest, split, features, replace(recipe, method=best.method))
-    found = annotations[best]
+    methods = {run.method: found for run, found in annotations.items()}
+    found = methods[best := method_to_store(methods)]
+    problem = problem_of(manifest, split, features, replace(recipe, method=best))
     return Tagger(problem, found.state, len(problem.training)).calibrated(found, _kind(split))

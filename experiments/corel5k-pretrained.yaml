@@ -1,8 +1,5 @@
 # Corel 5K with pretrained features. Needs the extra [deep].
-output: results/corel5k-dinov2
-
-descriptors:
-  dinov2: {size: 168}
+output: results/corel5k-pretrained
 
 datasets:
   corel5k:
@@ -10,6 +7,6 @@ datasets:
     published: corel5k
 
 annotation:
-  features: [dinov2]
-  methods: [2pknn, auto]
+  features: [siglip, dinov2]
+  methods: [2pknn, probe, auto]
   seeds: [0, 1, 2]
