@@ -7,7 +7,7 @@ if TYPE_CHECKING:
     from semetric.bundle import SNAKEFILE
     from semetric.descriptors.gist import gist
     from semetric.errors import InputError, InputWarning
-    from semetric.estimators import LMNN, AutoClassifier, SemanticEmbedding, SemanticNCA
+    from semetric.estimators import LMNN, AutoClassifier, AutoTagger, SemanticEmbedding, SemanticNCA
     from semetric.model.fitting import fit
     from semetric.model.model import load_model
     from semetric.taxonomy.graph import Taxonomy
@@ -17,6 +17,7 @@ __all__ = [
     "LMNN",
     "SNAKEFILE",
     "AutoClassifier",
+    "AutoTagger",
     "InputError",
     "InputWarning",
     "SemanticEmbedding",
@@ -32,6 +33,7 @@ _HOMES = {
     "LMNN": "estimators",
     "SNAKEFILE": "bundle",
     "AutoClassifier": "estimators",
+    "AutoTagger": "estimators",
     "InputError": "errors",
     "InputWarning": "errors",
     "SemanticEmbedding": "estimators",

@@ -3,9 +3,7 @@
 from typing import Any, Self
 
 import numpy as np
-from sklearn.base import (
-    ClassifierMixin,
-)
+from sklearn.base import ClassifierMixin
 
 from semetric.classification.recipe import Recipe
 from semetric.classification.voting import Votes

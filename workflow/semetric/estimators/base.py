@@ -3,9 +3,7 @@
 from typing import Any
 
 import numpy as np
-from sklearn.base import (
-    BaseEstimator,
-)
+from sklearn.base import BaseEstimator
 from sklearn.utils import check_random_state
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
@@ -31,14 +29,20 @@ class Supervised(BaseEstimator):
         self.classes_, y = np.unique(y, return_inverse=True)
         if len(self.classes_) < 2:
             raise ValueError("y has only one class, and two or more are needed")
-        groups = np.arange(len(y)) if groups is None else np.unique(groups, return_inverse=True)[1]
-        if len(groups) != len(y):
-            raise ValueError(f"groups has {len(groups)} entries, but X has {len(y)} rows")
-        rng = np.random.default_rng(check_random_state(self.random_state).randint(2**31))
-        held_out = np.zeros(len(y), bool)
+        groups, rng, held_out = self._links(groups, len(y)), self._rng(), np.zeros(len(y), bool)
         if validation_fraction:
             held_out = hold_out(y, groups, validation_fraction, rng.random(len(y)))
         return Problem(X, y, groups, held_out, self._similarity(), rng)
+
+    @staticmethod
+    def _links(groups: Any, rows: int) -> np.ndarray:
+        links = np.arange(rows) if groups is None else np.unique(groups, return_inverse=True)[1]
+        if len(links) != rows:
+            raise ValueError(f"groups has {len(links)} entries, but X has {rows} rows")
+        return links
+
+    def _rng(self) -> np.random.Generator:
+        return np.random.default_rng(check_random_state(self.random_state).randint(2**31))
 
     def _similarity(self) -> np.ndarray | None:
         if getattr(self, "similarity", None) is None:
