@@ -25,6 +25,7 @@ WRONG, COPIES, STRANGE = (
 COPY_DISTANCE = 0.03  # of the usual distance to the nearest image
 FAR_OUT = 3  # quartile ranges above the upper quartile
 KEYWORD_SUSPICION = 0.93
+NO_SIGN = 0.01  # of the chance that a keyword's usual image has; below it, order is noise
 FEWEST_KEYWORD_IMAGES = 10
 
 
@@ -76,6 +77,7 @@ def _keywords(tagger: "Tagger") -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         own = has[:, column]
         without = np.sort(chances[~own, column])
         likelier = 1 - np.searchsorted(without, chances[own, column], "right") / len(without)
+        likelier[chances[own, column] < NO_SIGN * np.median(chances[own, column])] = 1
         # Of a keyword that is hard to see, many right uses look like this.
         well_learned = (1 - likelier.mean()) ** 2
         suspicion[own, column] = (
