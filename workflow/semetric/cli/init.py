@@ -33,9 +33,12 @@ annotation:
 @click.option(
     "--output", "-o", default="config.yaml", show_default=True, help="The config to write."
 )
+@options.labels
 @options.within
 @options.taxonomy
-def command(source: str, output: str, within: str | None, taxonomy: str | None) -> None:
+def command(
+    source: str, output: str, labels: str | None, within: str | None, taxonomy: str | None
+) -> None:
     """Write a config that compares methods, and a file with each label's WordNet concept."""
     from semetric.dataset.listing import Source, list_items
     from semetric.model.default_features import default_features
@@ -45,28 +48,28 @@ def command(source: str, output: str, within: str | None, taxonomy: str | None) 
         raise InputError(f"{output} exists already. Name another file with --output")
     if within and taxonomy:
         raise InputError("--within is for WordNet, which --taxonomy replaces: give one of them")
-    place = Source.at(source := os.path.normpath(source))
-    keys = {key: path for key, path in vars(place).items() if path}
+    place = Source.at(source := os.path.normpath(source), labels)
+    keys = {key: path for key, path in vars(place).items() if path and key != "labels"}
     listing = list_items(place)
     warn(*listing.notices)
     items = listing.items
-    labels = sorted({item.label for item in items} - {""})
+    classes = sorted({item.label for item in items} - {""})
     tags = {tag for item in items for tag in item.tags}
-    tasks = [task for task, found in zip(SECTIONS, (labels, tags), strict=True) if found]
+    tasks = [task for task, found in zip(SECTIONS, (classes, tags), strict=True) if found]
     if not tasks:
         raise InputError(f"{source}: no image has a label")
     stem = Path(source).resolve().stem if place.manifest else Path(source).resolve().name
     name = re.sub(r"[^A-Za-z0-9_-]+", "-", stem).strip("-_") or "photos"
-    said = [f"Wrote {output}: {len(items)} images, {len(labels)} classes, {len(tags)} keywords."]
+    said = [f"Wrote {output}: {len(items)} images, {len(classes)} classes, {len(tags)} keywords."]
 
     if taxonomy:
         keys["taxonomy"] = taxonomy
-    elif labels:
+    elif classes:
         concepts = Path(output).with_name("concepts.csv")
         if concepts.exists():
             concepts = Path(output).with_name(f"{name}-concepts.csv")
         said.append(
-            f"Kept {concepts}." if concepts.exists() else _concepts(concepts, labels, within)
+            f"Kept {concepts}." if concepts.exists() else _concepts(concepts, classes, within)
         )
         keys |= ({"within": within} if within else {}) | {"concepts": str(concepts)}
 

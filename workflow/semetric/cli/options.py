@@ -26,6 +26,11 @@ form = click.option(
 skip_unreadable = click.option(
     "--skip-unreadable", is_flag=True, help="Leave out images that cannot be read."
 )
+labels = click.option(
+    "--labels",
+    type=click.Choice(["folders", "keywords"]),
+    help="For a folder: learn its subfolders as classes, or the photos' own keywords.",
+)
 taxonomy = click.option(
     "--taxonomy", metavar="FILE|flat", help="Your own taxonomy, in place of WordNet."
 )

@@ -56,7 +56,10 @@ def task_problems(
             problems.append(f"only one class to train on ({named(classes)}); two are needed")
     if "annotation" in tasks:
         if keywords_of(training).nunique() < 2:
-            problems.append("annotation needs a labels column (a|b|c) with two or more keywords")
+            problems.append(
+                "annotation needs a labels column (a|b|c) with two or more keywords, or a folder "
+                "of photos that have them and that no classification uses"
+            )
         elif len(training) < FEWEST_TO_ANNOTATE:
             problems.append(f"annotation needs {FEWEST_TO_ANNOTATE} or more training images")
     return problems

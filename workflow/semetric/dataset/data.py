@@ -1,7 +1,7 @@
 """DATA, as the commands and their Python forms take it: a folder, a manifest or a DataFrame."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
@@ -39,13 +39,26 @@ class Data:
         return found.vectors[rows_for(ids, found.ids, feature)]
 
 
-def read_data(given: Given, embeddings: GivenVectors | None = None, labelled: bool = True) -> Data:
-    """Whatever was left out, or could be read in two ways, is warned of."""
+def read_data(
+    given: Given,
+    embeddings: GivenVectors | None = None,
+    labelled: bool = True,
+    labels: str | None = None,
+    known_parents: Collection[tuple[str, str]] = (),
+) -> Data:
+    """Whatever was left out, or could be read in two ways, is warned of.
+
+    `labels` and `known_parents` are for a folder: see `Source` and `list_items`.
+    """
     if isinstance(given, pd.DataFrame):
         name, listing = "the DataFrame", (list_frame if labelled else list_unlabelled)(given)
     elif isinstance(given, str | os.PathLike):
         name = os.fspath(given)
-        listing = list_items(Source.at(name)) if labelled else list_unlabelled(name)
+        listing = (
+            list_items(Source.at(name, labels), known_parents)
+            if labelled
+            else list_unlabelled(name)
+        )
     else:
         raise InputError(
             f"expected a folder, a manifest or a DataFrame, not {type(given).__name__}"

@@ -31,24 +31,29 @@ def read_folders(root: str, wanted: set[str]) -> Listing:
         paths = list(images_under(folder, left_out))
         if paths or folder not in left_out.paths[Reason.UNREADABLE_FOLDER]:
             label = spellings.setdefault(key, basename(folder))
-            items += [
-                Item(same_text(path.removeprefix(join(root, ""))), path, label, split=split)
-                for path in paths
-            ]
+            items += [Item(id_below(root, path), path, label, split=split) for path in paths]
     if not items and not wanted:
         heading = f"{root}: no images in class folders. Expected {root}/<class>/<image>"
         raise InputError(listed(heading, left_out.notices()))
-    if twins := [name for name, count in Counter(item.id for item in items).items() if count > 1]:
-        raise InputError(
-            f"{root}: two files are named {named(twins, 5)}, with accents encoded in two ways. "
-            "Remove or rename one"
-        )
+    require_distinct(root, items)
     imageless = sorted({*spellings.values()} - {item.label for item in items})
     empty = notice(imageless, "class folder", "without an image")
     return Listing(items, left_out.notices() + empty + doubts, imageless)
 
 
-def _split_of(folder: str) -> str:
+def id_below(root: str, path: str) -> str:
+    return same_text(path.removeprefix(join(root, "")))
+
+
+def require_distinct(root: str, items: list[Item]) -> None:
+    if twins := [name for name, count in Counter(item.id for item in items).items() if count > 1]:
+        raise InputError(
+            f"{root}: two files are named {named(twins, 5)}, with accents encoded in two ways. "
+            "Remove or rename one"
+        )
+
+
+def split_of(folder: str) -> str:
     match = SPLIT_NAME.fullmatch(basename(folder).lower())
     return SPLITS[match[1]] if match else ""
 
@@ -64,11 +69,11 @@ def _classes_in(folder: str) -> set[str]:
 
 def _are_splits(root: str, tops: list[str]) -> bool:
     """A name alone does not tell, since `train` is a class too, beside `car` and `bus`."""
-    classes = {top: _classes_in(top) for top in tops if _split_of(top)}
+    classes = {top: _classes_in(top) for top in tops if split_of(top)}
     if not classes:
         return False
     others = [top for top in tops if top not in classes and _has_images(top)]
-    several = len({_split_of(top) for top in classes}) > 1
+    several = len({split_of(top) for top in classes}) > 1
     nested = [names for names in classes.values() if names]
     if not nested:
         if several and not others:
@@ -91,7 +96,7 @@ def _inside_splits(tops: list[str], left_out: LeftOut) -> dict[str, str]:
     """Each class folder's split. Training images alone are no split, and get one made."""
     splits: dict[str, str] = {}
     for top in tops:
-        if not _split_of(top):
+        if not split_of(top):
             if any(images_under(top, left_out)):
                 left_out.add(Reason.NO_SPLIT, top)
             continue
@@ -100,13 +105,13 @@ def _inside_splits(tops: list[str], left_out: LeftOut) -> dict[str, str]:
             left_out.add(Reason.FLAT_SPLIT, top)
         else:
             left_out.add(Reason.LOOSE, *loose)
-        splits |= dict.fromkeys(inner, _split_of(top))
+        splits |= dict.fromkeys(inner, split_of(top))
     held_out = any(split != "train" and _has_images(folder) for folder, split in splits.items())
     return splits if held_out else dict.fromkeys(splits, "")
 
 
 def _split_like_classes(tops: list[str]) -> list[str]:
-    candidates = [top for top in tops if _split_of(top)]
-    several = len({_split_of(top) for top in candidates}) > 1
+    candidates = [top for top in tops if split_of(top)]
+    several = len({split_of(top) for top in candidates}) > 1
     doubtful = [basename(top) for top in candidates if several or _classes_in(top)]
     return notice(doubtful, "folder", "named like a split but read as a class, as its siblings are")

@@ -67,6 +67,20 @@ def open_image(file: IO[bytes]) -> ImageFile.ImageFile:
     return stored
 
 
+def open_header(file: IO[bytes]) -> ImageFile.ImageFile:
+    """The image for its metadata alone. Pillow would miss a PNG's text after the pixels."""
+    if file.read(len(PNG_SIGNATURE)) != PNG_SIGNATURE:
+        return _identify(file)
+    kept = [PNG_SIGNATURE]
+    while len(start := file.read(8)) == 8 and start[4:] != b"IEND":
+        rest = int.from_bytes(start[:4]) + 4
+        if start[4:] in (b"IHDR", b"tEXt", b"zTXt", b"iTXt", b"eXIf"):
+            kept.append(start + file.read(rest))
+        else:
+            file.seek(rest, io.SEEK_CUR)
+    return _open_png(b"".join([*kept, b"\0\0\0\0IEND"]))
+
+
 def _identify(file: IO[bytes]) -> ImageFile.ImageFile:
     file.seek(0)
     start = file.read(16)

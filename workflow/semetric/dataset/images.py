@@ -32,7 +32,7 @@ OTHER_BYTE_ORDER = {"B": "L", "L": "B", "N": "B" if sys.byteorder == "little" el
 
 def read_image(path: str | Path, short_side: int = WORKING_SIDE) -> np.ndarray:
     """Upright 8-bit sRGB over white, shrunk if its short side is above `short_side`."""
-    with _naming(path), open(on_disk(str(path)), "rb") as file:
+    with naming(path), open(on_disk(str(path)), "rb") as file:
         if Path(path).suffix.lower() in RAW_SUFFIXES:
             raise ValueError(RAW_PROBLEM)
         return _decoded(file, short_side)
@@ -46,7 +46,7 @@ def as_picture(image: object) -> np.ndarray:
         image = _from_array(image)
     if not isinstance(image, Image.Image):
         raise InputError(f"{EXPECTED}, but got {type(image).__name__}")
-    with _naming(getattr(image, "filename", "") or "a PIL image"):
+    with naming(getattr(image, "filename", "") or "a PIL image"):
         if not image.width or not image.height:
             raise ValueError("no pixels")
         # Untouched since Image.open: a JPEG's own decoder then shrinks it, as for a path.
@@ -73,7 +73,8 @@ def digest_of(picture: np.ndarray) -> str:
 
 
 @contextmanager
-def _naming(source: str | Path) -> Iterator[None]:
+def naming(source: str | Path) -> Iterator[None]:
+    """Turn what a damaged file raises into an InputError that names it."""
     try:
         yield
     except (*DAMAGE, struct.error, OverflowError, Image.DecompressionBombError) as error:

@@ -57,6 +57,10 @@ def leaves(lineages: Sequence[Lineage], known: Sequence[Lineage]) -> set[str]:
     return {lineage[-1] for lineage in lineages if same_text(lineage[-1]) not in ancestors}
 
 
+def lineage_of(keyword: str) -> Lineage:
+    return tuple(filter(None, map(str.strip, keyword.split("|"))))
+
+
 def _as_list(cell: Cell) -> Cell:
     """pandas saves a list as ['sky', 'sea']."""
     if isinstance(cell, str) and cell.startswith(("['", '["', "[]")):
@@ -68,8 +72,7 @@ def _as_list(cell: Cell) -> Cell:
 def _lineages(cell: Cell, separator: str) -> list[Lineage]:
     if isinstance(cell, str):
         cell = tuple(cell.split(separator)) if separator else (cell,)
-    found = (tuple(filter(None, map(str.strip, keyword.split("|")))) for keyword in cell)
-    return [lineage for lineage in found if lineage]
+    return list(filter(None, map(lineage_of, cell)))
 
 
 def _is_hierarchy(barred: list[str], separator: str, rows: list[list[Lineage]]) -> bool:

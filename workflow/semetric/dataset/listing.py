@@ -1,7 +1,9 @@
 """Which images a dataset has, and their labels: from class folders, a manifest or LEAR's layout."""
 
 import os
-from collections.abc import Sequence
+import re
+from collections.abc import Collection, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -30,6 +32,11 @@ __all__ = [
 ]
 
 
+LABELS = ("folders", "keywords")
+DATED = re.compile(r"(19|20)\d\d(\d{4}|\d\d)?(\D|$)")  # 2019, 2019-05 Rome, 20190501
+PHOTOS_SAMPLED = 50
+
+
 @dataclass(frozen=True)
 class Source:
     """Where a dataset's images are listed: exactly one of the first three."""
@@ -38,18 +45,23 @@ class Source:
     manifest: str | None = None
     lear: str | None = None
     classes: list[str] | None = None  # keep only these labels
+    labels: str | None = "folders"  # where `images` have theirs: one of LABELS, or None to see
 
     @classmethod
-    def at(cls, path: str) -> "Source":
+    def at(cls, path: str, labels: str | None = None) -> "Source":
         """What lies at a path that a user typed."""
+        if labels not in (None, *LABELS):
+            raise InputError(f"labels must be one of {named(LABELS)}, not {labels!r}")
         if not os.path.exists(path):
             raise InputError(f"{path}: no such folder or manifest")
         if not os.path.isdir(path):
             return cls(manifest=path)
-        return cls(lear=path) if any(Path(path).glob("[!.]*_dictionary.txt")) else cls(images=path)
+        is_lear = any(Path(path).glob("[!.]*_dictionary.txt"))
+        return cls(lear=path) if is_lear else cls(images=path, labels=labels)
 
 
-def list_items(source: Source) -> Listing:
+def list_items(source: Source, known_parents: Collection[tuple[str, str]] = ()) -> Listing:
+    """`known_parents` are a model's, under which photos' keywords keep the names that it has."""
     wanted = {same_text(name) for name in source.classes or ()}
     if source.lear:
         images = lear_images(source.lear)
@@ -58,8 +70,14 @@ def list_items(source: Source) -> Listing:
         )
     elif source.manifest:
         listing = read_table(file_table(source.manifest))
-    else:
+    elif source.labels == "folders":
         listing = read_folders(str(source.images), wanted)
+    elif source.labels == "keywords":
+        from semetric.dataset.libraries import read_library  # class folders need no XML
+
+        listing = read_library(str(source.images), known_parents)
+    else:
+        listing = _folders_or_keywords(str(source.images), known_parents)
     return _in_order(_only(wanted, listing) if wanted else listing)
 
 
@@ -89,6 +107,34 @@ def find_images(paths: Sequence[str]) -> tuple[list[str], list[str]]:
         if not found:
             empty.append(path)
     return images, left_out.notices() + notice(empty, "folder", "without an image")
+
+
+def _folders_or_keywords(root: str, known_parents: Collection[tuple[str, str]]) -> Listing:
+    """Subfolders are classes, unless they cannot be or are dates, and the photos have keywords."""
+    from semetric.dataset.libraries import count_with_keywords, read_library
+
+    try:
+        by_folder = read_folders(root, set())
+    except InputError as no_classes:
+        try:
+            return read_library(root, known_parents)
+        except InputError as no_keywords:
+            raise InputError(f"{no_classes}\n{no_keywords}") from None
+    classes = sorted({item.label for item in by_folder.items})
+    if len(classes) == 1 or 2 * sum(bool(DATED.match(name)) for name in classes) >= len(classes):
+        with suppress(InputError):
+            library = read_library(root, known_parents)
+            choice = f"read the photos' keywords, not the folders {named(classes, 3)}"
+            library.notices.insert(0, f"{choice}. --labels folders takes those for classes")
+            return library
+    items = by_folder.items
+    sample = [item.path for item in items[:: -(-len(items) // PHOTOS_SAMPLED)]]
+    if count := count_with_keywords(sample):
+        by_folder.notices.append(
+            f"read the folders as classes, though {count} of {len(sample)} photos looked at have "
+            "keywords. --labels keywords learns those, and --labels folders ends this notice"
+        )
+    return by_folder
 
 
 def _only(classes: set[str], listing: Listing) -> Listing:

@@ -20,10 +20,11 @@ INTEGER_TYPES = {1: "B", 3: "H", 4: "I", 8: "h", 9: "i"}
 def turn_for(loaded: Image.Image) -> Image.Transpose | None:
     if isinstance(loaded, TiffImagePlugin.TiffImageFile):
         return None  # Pillow turned it while loading
-    return TURNS.get(_from_exif(loaded.info.get("exif")) or _from_text(loaded))
+    stated = exif_integer(loaded.info.get("exif"), ExifTags.Base.Orientation)
+    return TURNS.get(stated or _from_text(loaded))
 
 
-def _from_exif(exif: object) -> int:
+def exif_integer(exif: object, wanted: int) -> int:
     """Looks at this one entry, where Pillow gives up at the first broken one before it."""
     if not isinstance(exif, bytes):
         return 0
@@ -35,7 +36,7 @@ def _from_exif(exif: object) -> int:
         (entries,) = struct.unpack_from(f"{order}H", exif, start)
         for position in range(start + 2, start + 2 + 12 * entries, 12):
             tag, kind = struct.unpack_from(f"{order}HH", exif, position)
-            if tag == ExifTags.Base.Orientation and kind in INTEGER_TYPES:
+            if tag == wanted and kind in INTEGER_TYPES:
                 return struct.unpack_from(order + INTEGER_TYPES[kind], exif, position + 8)[0]
     return 0
 

@@ -2,15 +2,28 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
 from semetric import registry
-from semetric.dataset.data import Data
+from semetric.dataset.data import Data, Given, GivenVectors, read_data
 from semetric.descriptors.describer import Descriptor
 from semetric.errors import InputError, named
 from semetric.model.describing import Batch, Describers
+
+if TYPE_CHECKING:
+    from semetric.model.model import Model
+
+
+def data_for(model: "Model", given: Given, embeddings: GivenVectors | None) -> Data:
+    """A folder has the labels that the model can use: class folders, or the photos' keywords."""
+    if not model.tagger:
+        return read_data(given, embeddings, labels="folders")
+    labels = None if model.classifier else "keywords"
+    parents = model.tagger.problem.tree.parents
+    return read_data(given, embeddings, labels=labels, known_parents=parents)
 
 
 def descriptors_named(

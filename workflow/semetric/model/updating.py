@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from semetric.dataset import checks
-from semetric.dataset.data import SKIP_ADVICE, Data, Given, GivenVectors, read_data, readable
+from semetric.dataset.data import SKIP_ADVICE, Data, Given, GivenVectors, readable
 from semetric.dataset.keyword_tree import KeywordTree, words_in
 from semetric.dataset.listing import Item, Listing, image_id
 from semetric.dataset.merging import NEW, Merged, matches, merge
@@ -19,7 +19,7 @@ from semetric.errors import InputError, counted, named, warn
 from semetric.model.classes import Classes
 from semetric.model.classifier import Classifier
 from semetric.model.describing import Batch
-from semetric.model.features import describe_rows, needs_pixels
+from semetric.model.features import data_for, describe_rows, needs_pixels
 from semetric.model.label_texts import LabelText
 from semetric.model.training_set import TrainingSet
 
@@ -44,7 +44,9 @@ def update(
         raise InputError("nothing to update with: give data, images to remove or a taxonomy")
     hierarchy = read_hierarchy(taxonomy) if taxonomy else None
     data = (
-        Data("", as_table([]), Listing([]), {}) if given is None else read_data(given, embeddings)
+        Data("", as_table([]), Listing([]), {})
+        if given is None
+        else data_for(model, given, embeddings)
     )
     classifier, tagger = model.classifier, model.tagger
     changes: list[str] = []
