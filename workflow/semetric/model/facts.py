@@ -61,7 +61,7 @@ def _expectation(part: "Classifier | Tagger", what: str, score: str) -> str:
 
 def _of_training(training: TrainingSet) -> Facts:
     networks = [
-        f"{d.model} at {d.settings['size']} pixels"
+        f"{d.model} at {d.settings['size']} pixels in {d.dtype}"
         + (f", revision {d.revision}" * bool(d.revision))
         for d in training.descriptors
         if d.model
