@@ -11,6 +11,7 @@ from contextvars import ContextVar
 from functools import cache
 from typing import TypeVar
 
+import numpy as np
 from threadpoolctl import ThreadpoolController
 
 Item = TypeVar("Item")
@@ -26,6 +27,21 @@ def row_blocks(rows: int, row_bytes: int, budget: int = BLOCK_BYTES) -> list[sli
     """Slices that cover `rows`, each within `budget` bytes."""
     step = max(1, budget // max(1, row_bytes))
     return [slice(start, min(start + step, rows)) for start in range(0, rows, step)]
+
+
+def in_blocks(
+    work: Callable[[slice], np.ndarray], rows: int, row_bytes: int, budget: int = BLOCK_BYTES
+) -> np.ndarray:
+    """The rows that `work` gives for each block, in one array and never in memory twice."""
+    first, *others = row_blocks(rows, row_bytes, budget) or [slice(0, 0)]
+    start = work(first)
+    if not others:
+        return start
+    whole = np.empty((rows, *start.shape[1:]), start.dtype)
+    whole[first] = start
+    for block in others:
+        whole[block] = work(block)
+    return whole
 
 
 _threads: ContextVar[int] = ContextVar("threads", default=0)
