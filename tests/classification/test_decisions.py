@@ -7,9 +7,9 @@ from sklearn.svm import SVC
 
 from semetric import Taxonomy
 from semetric.classification import linear
-from semetric.classification.backoff import ALWAYS_ROOT, Backoff, penalty_for
+from semetric.classification.backoff import ALWAYS_ROOT, PENALTIES, Backoff, penalty_for
 from semetric.classification.probe import probe
-from semetric.classification.space import Problem
+from semetric.classification.space import Problem, class_means
 from semetric.classification.svm import svm
 from semetric.classification.voting import Voter, calibrate
 from semetric.evaluation.classification import (
@@ -107,6 +107,24 @@ def test_backing_off_climbs_as_far_as_the_doubt_reaches():
     nodes, mass = Backoff(TAXONOMY, np.arange(4)).answer(np.array(probabilities), penalty=3)
     assert [TAXONOMY.nodes[node] for node in nodes] == ["gull", "bird", "animal", "(anything)"]
     np.testing.assert_allclose(mass, [0.97, 0.98, 0.99, 1])
+
+
+def test_the_backoff_curve_is_that_of_the_answers_at_each_penalty(rng):
+    chances, y = rng.dirichlet(np.full(4, 0.4), 300), rng.integers(0, 4, 300)
+    backoff = Backoff(TAXONOMY, np.arange(4))
+    expected = [TAXONOMY.under[y, backoff.answer(chances, p)[0]].mean() for p in PENALTIES]
+    np.testing.assert_allclose(backoff.curve(chances, y)[:, 0], expected)
+
+
+def test_the_best_few_classes_are_those_of_a_full_sort(rng):
+    """Few votes among many classes leave ties, which the closer class wins."""
+    y, (X, Z) = np.arange(400) % 40, rng.normal(size=(2, 400, 3))
+    prototypes = class_means(X, y)
+    votes = Voter(X, y, prototypes, 1 - np.eye(40), 3, "majority", None)(Z)
+    squares = ((Z[:, None] - prototypes) ** 2).sum(axis=2)
+    expected = np.lexsort((squares, -votes.probabilities))[:, :5]
+    np.testing.assert_array_equal(votes.ranking, expected)
+    np.testing.assert_array_equal(votes.likeliest, expected)
 
 
 @pytest.mark.parametrize("target", [80, 95])

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from scipy import sparse
 from sklearn.decomposition import PCA
 from sklearn.kernel_ridge import KernelRidge
 from sklearn.metrics.pairwise import rbf_kernel
@@ -9,7 +10,7 @@ from semetric import neighbours
 from semetric.learners import pca, ridge
 from semetric.learners.calibration import fit_sharpness, softmax
 from semetric.learners.projection import rbf
-from semetric.splits import hold_out
+from semetric.splits import has_classmates, hold_out, sample_of_groups, thinned
 
 
 @pytest.mark.parametrize("most_exact", [1000, 10])
@@ -35,7 +36,10 @@ def test_neighbours_equal_scikit_learns(rng, monkeypatch):
     np.testing.assert_allclose(squared, distances**2)
 
 
-def test_left_out_outputs_equal_refits_without_the_group(rng, monkeypatch):
+@pytest.mark.parametrize("most_precise", [10, 100])
+def test_left_out_outputs_equal_refits_without_the_group(most_precise, rng, monkeypatch):
+    monkeypatch.setattr(ridge, "MOST_PRECISE_ROWS", most_precise)
+    monkeypatch.setattr(ridge, "ROUGH_BLOCK_ROWS", 9)
     monkeypatch.setattr(ridge, "BLOCK_ROWS", 9)
     X, Y = rng.normal(size=(40, 3)), rng.normal(size=(40, 2))
     groups, gram = rng.integers(0, 28, 40), rbf(X, X, 0.5)
@@ -47,6 +51,9 @@ def test_left_out_outputs_equal_refits_without_the_group(rng, monkeypatch):
     weights, outputs = ridge.fit_ridge(gram.__getitem__, 0.3 * gram, Y, groups)
     np.testing.assert_allclose(outputs, expected, atol=5e-3)
     np.testing.assert_allclose(gram @ weights, peer.fit(X, Y).predict(X), atol=5e-3)
+    asked = rng.random(40) < 0.3
+    _, some = ridge.fit_ridge(gram.__getitem__, 0.3 * gram, sparse.csr_array(Y), groups, asked)
+    np.testing.assert_allclose(some, expected[asked], atol=5e-3)
     (tuned,) = ridge.left_out_by_penalty(gram, Y, groups, [0.3])
     np.testing.assert_allclose(tuned, expected, atol=1e-4)
 
@@ -68,3 +75,17 @@ def test_held_out_rows_are_stratified_whole_groups(seed):
     grouped = hold_out(y, groups, 0.5, rng.random(len(y)))
     assert not set(groups[grouped]) & set(groups[~grouped])
     assert set(y[~grouped]) == set(y) and 0.4 < grouped.mean() < 0.6
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_samples_keep_whole_groups_and_rare_classes(seed):
+    rng = np.random.default_rng(seed)
+    y = rng.permutation(np.repeat(np.arange(4), [1, 3, 500, 1500]))
+    groups = rng.integers(0, 900, len(y))
+    sample = sample_of_groups(y, groups, 200, rng)
+    assert not set(groups[sample]) & set(groups[~sample])
+    assert sample[y < 2].all() and 190 < sample.sum() <= 200
+    held_out = (y > 1) & (rng.random(len(y)) < 0.5)
+    sample = thinned(y, held_out, 200, rng)
+    assert sample[y < 2].all() and (sample.sum(), sample[held_out].sum()) == (200, 40)
+    assert has_classmates(y, groups).tolist() == [len(set(groups[y == own])) > 1 for own in y]

@@ -5,11 +5,23 @@ import zlib
 import numpy as np
 
 VALIDATION_FRACTION = 0.2
+MOST_VALIDATION_ROWS = 20_000
+FEWEST_OF_A_CLASS = 4  # in a sample
 
 
 def rng_for(seed: int, purpose: str) -> np.random.Generator:
     """Random numbers that depend on the seed and their purpose alone."""
     return np.random.default_rng([seed, zlib.crc32(purpose.encode())])
+
+
+def numbered(labels: np.ndarray) -> np.ndarray:
+    """Each label's place among the distinct ones. `np.unique` would sort every text."""
+    place = {label: number for number, label in enumerate(sorted(set(labels)))}
+    return np.fromiter(map(place.__getitem__, labels), int, len(labels))
+
+
+def validation_fraction(rows: int) -> float:
+    return min(VALIDATION_FRACTION, MOST_VALIDATION_ROWS / max(rows, 1))
 
 
 def hold_out(
@@ -44,6 +56,30 @@ def stratified_sample(y: np.ndarray, most: int, rng: np.random.Generator) -> np.
     return np.sort(batches(y, -(-len(y) // most), rng)[0]) if len(y) > most else np.arange(len(y))
 
 
+def sample_of_groups(
+    y: np.ndarray, groups: np.ndarray, most: int, rng: np.random.Generator
+) -> np.ndarray:
+    """A mask of about `most` rows: random whole groups, a few of every class among them."""
+    _, group, sizes = np.unique(groups, return_inverse=True, return_counts=True)
+    turn = rng.permutation(len(sizes))
+    pairs = np.unique(y * len(sizes) + turn[group])  # each class's groups, in turn
+    labels, turns = np.divmod(pairs, len(sizes))
+    is_early = np.arange(len(pairs)) - np.searchsorted(labels, labels) < FEWEST_OF_A_CLASS
+    needed = np.isin(turn, turns[is_early])
+    order = np.lexsort((turn, ~needed))
+    needed[order[np.cumsum(sizes[order]) <= most]] = True
+    return needed[group]
+
+
+def thinned(y: np.ndarray, held_out: np.ndarray, most: int, rng: np.random.Generator) -> np.ndarray:
+    """A mask of about `most` rows with every class, and up to the usual share of held-out ones."""
+    mask, asked = np.zeros(len(y), bool), min(held_out.sum(), int(VALIDATION_FRACTION * most))
+    mask[rng.permutation(np.flatnonzero(held_out))[:asked]] = True
+    rest = np.flatnonzero(~held_out)
+    mask[rest] = sample_of_groups(y[rest], rest, most - asked, rng)
+    return mask
+
+
 def batches(y: np.ndarray, count: int, rng: np.random.Generator, run: int = 4) -> list[np.ndarray]:
     """Random batches of rows, with classmates `run` at a time, so that few end up alone."""
     order = np.lexsort((rng.random(len(y)), y))
@@ -53,8 +89,9 @@ def batches(y: np.ndarray, count: int, rng: np.random.Generator, run: int = 4) -
 
 def has_classmates(y: np.ndarray, groups: np.ndarray) -> np.ndarray:
     """The rows whose class is still known when their group is left out."""
-    classes = np.unique(np.column_stack([y, groups]), axis=0)[:, 0]
-    return np.bincount(classes)[y] > 1
+    one_group = np.zeros(y.max(initial=0) + 1, groups.dtype)
+    one_group[y] = groups
+    return np.bincount(y, groups != one_group[y])[y] > 0
 
 
 def independent_count(groups: np.ndarray) -> float:

@@ -9,14 +9,26 @@ from semetric.classification import kernel, linear
 from semetric.classification.space import Problem, Space
 from semetric.classification.voting import ERROR_WEIGHT, calibrate, cost_of, unseen_neighbours
 from semetric.learners.pca import fit_pca
+from semetric.splits import thinned
 
+MOST_COMPARED_ROWS = 20_000
 NEIGHBOUR_COUNTS = (5, 15, 45, 135)
 PCA_COMPONENTS = 80
 CLEAR_WIN = 2.0  # standard errors
 
 
 def auto(problem: Problem) -> Space:
-    """Kernel ridge, unless another method clearly beats it on the held-out rows."""
+    """Kernel ridge, unless another method clearly beats it on the held-out rows.
+
+    Of many rows, a sample chooses the method, which then learns from all.
+    """
+    if len(problem.y) > MOST_COMPARED_ROWS and not problem.kept:
+        rows = thinned(problem.y, problem.held_out, MOST_COMPARED_ROWS, problem.rng)
+        problem = replace(problem, kept=_best(problem[rows]).notes.settings)
+    return _best(problem)
+
+
+def _best(problem: Problem) -> Space:
     y = problem.y
     cost = cost_of(
         problem.similarity, y.max() + 1 if problem.text is None else problem.text.shape[1]
@@ -39,20 +51,14 @@ def auto(problem: Problem) -> Space:
         space.notes.settings = {"method": name, "k": k, **space.notes.settings}
         return space, losses
 
-    def ridge(learn: Callable[[Problem], Space]) -> Space:
-        """With plain codes, the outputs are the classes' own. Calibration adds the relatives'."""
-        space = learn(replace(problem, similarity=None))
-        del space.notes.settings["semantic_share"]
-        return replace(space, by_outputs=True)
-
     def reduced(learn: Callable[[Problem], Space]) -> Space:
         pca, _ = fit_pca(problem.X, PCA_COMPONENTS)
         space = learn(replace(problem, X=pca(problem.X), similarity=1 - cost))
         return replace(space, projection=space.projection.after(pca))
 
     rivals = {
-        "semantic-kernel": lambda: ridge(kernel.kernel),
-        "semantic-linear": lambda: ridge(kernel.linear),
+        "semantic-kernel": lambda: kernel.outputs(problem, kernel=True),
+        "semantic-linear": lambda: kernel.outputs(problem, kernel=False),
     }
     if problem.text is None:  # the others cannot read
         rivals |= {

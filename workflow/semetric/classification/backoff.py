@@ -2,11 +2,13 @@
 
 import numpy as np
 
+from semetric.blocks import row_blocks
+from semetric.learners.bounds import wilson_floor
 from semetric.taxonomy.graph import Taxonomy
 
 PENALTIES = np.concatenate([[0], np.geomspace(0.01, 1000, 120)])
 ALWAYS_ROOT = 1e12
-ONE_SIDED_95 = 1.645
+BLOCK_BYTES = 2**23
 
 
 class Backoff:
@@ -27,27 +29,38 @@ class Backoff:
     def answer(self, probabilities: np.ndarray, penalty: float) -> tuple[np.ndarray, np.ndarray]:
         """Each row's taxonomy node, and its probability."""
         mass = probabilities @ self.members
-        chosen = self._choose(mass, penalty)
+        chosen = _choose(mass, self.rewards, penalty)
         return self.nodes[chosen], mass[np.arange(len(mass)), chosen]
 
     def curve(
         self, probabilities: np.ndarray, y: np.ndarray, penalties: np.ndarray = PENALTIES
     ) -> np.ndarray:
         """Per penalty: the share of right answers, and their specificity (1 for a single class)."""
-        if not len(y):
-            return np.zeros((len(penalties), 2))
-        mass, points = probabilities @ self.members, []
-        for penalty in penalties:
-            chosen = self._choose(mass, penalty)
-            right = self.under[y, chosen]
-            earned = np.mean(right * self.rewards[chosen]) / np.log2(len(self.under))
-            points.append((right.mean(), earned))
-        return np.array(points)
+        sums = np.zeros((len(penalties), 2))
+        for rows in row_blocks(len(y), 8 * len(self.nodes), BLOCK_BYTES):
+            nodes, mass = self._contenders(probabilities[rows] @ self.members)
+            rewards, is_right = self.rewards[nodes], self.under[y[rows, None], nodes]
+            for point, penalty in zip(sums, penalties, strict=True):
+                chosen = np.arange(len(mass)), _choose(mass, rewards, penalty)
+                point += is_right[chosen].sum(), is_right[chosen] @ rewards[chosen]
+        return sums / max(len(y), 1) / [1, np.log2(len(self.under))]
 
-    def _choose(self, mass: np.ndarray, penalty: float) -> np.ndarray:
-        if penalty >= ALWAYS_ROOT:
-            return np.zeros(len(mass), int)
-        return (mass * (self.rewards + penalty)).argmax(axis=1)
+    def _contenders(self, mass: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Each row's nodes that some penalty could choose, the root first, and their mass.
+
+        A penalty only ever moves the choice to a likelier node.
+        """
+        boldest = mass[np.arange(len(mass)), _choose(mass, self.rewards, 0)]
+        is_out = mass < boldest[:, None]
+        is_out[:, 0] = False
+        nodes = np.argsort(is_out, axis=1, kind="stable")[:, : (~is_out).sum(axis=1).max()]
+        return nodes, np.take_along_axis(mass, nodes, axis=1)
+
+
+def _choose(mass: np.ndarray, rewards: np.ndarray, penalty: float) -> np.ndarray:
+    if penalty >= ALWAYS_ROOT:
+        return np.zeros(len(mass), int)
+    return (mass * (rewards + penalty)).argmax(axis=1)
 
 
 def penalty_for(accuracy: float, validated: np.ndarray, images: float) -> float:
@@ -57,7 +70,5 @@ def penalty_for(accuracy: float, validated: np.ndarray, images: float) -> float:
     """
     if not images:
         return ALWAYS_ROOT
-    n, z = images, ONE_SIDED_95
-    margin = z * np.sqrt(validated * (1 - validated) / n + z**2 / (4 * n**2))
-    enough = (validated + z**2 / (2 * n) - margin) / (1 + z**2 / n) >= accuracy / 100
+    enough = wilson_floor(validated, images) >= accuracy / 100
     return float(PENALTIES[enough][0]) if enough.any() else ALWAYS_ROOT

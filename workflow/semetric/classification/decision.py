@@ -36,5 +36,5 @@ def favouring_rare_classes(
 
 def _accuracy(voter: Voter, chances: np.ndarray, y: np.ndarray, balance: float = 0) -> float:
     """With a balance of 1, the mean over classes."""
-    right = voter.risks(chances).argmin(axis=1) == y
+    right = voter.answers(chances) == y
     return float(np.average(right, weights=voter.sizes[y] ** -balance))

@@ -1,8 +1,12 @@
 """Neighbours in a semantic embedding, linear or through a kernel."""
 
+from dataclasses import replace
+
+import numpy as np
+
 from semetric.classification.space import Notes, Problem, Space
 from semetric.learners.embedding import fit_embedding
-from semetric.splits import has_classmates
+from semetric.splits import MOST_VALIDATION_ROWS, has_classmates, sample_of_groups
 
 
 def kernel(problem: Problem) -> Space:
@@ -13,12 +17,25 @@ def linear(problem: Problem) -> Space:
     return _embed(problem, kernel=False)
 
 
-def _embed(problem: Problem, kernel: bool) -> Space:
-    given = problem.X, problem.y, problem.groups, problem.similarity, problem.rng, kernel
-    fit = fit_embedding(*given, kept=problem.kept, prepared=problem.prepared, text=problem.text)
-    # Each row was placed without its own label, but a class's only image then has no chance.
-    unseen, notes = (
-        has_classmates(problem.y, problem.groups) | problem.held_out,
-        Notes(fit.settings),
+def outputs(problem: Problem, kernel: bool) -> Space:
+    """With plain codes, the outputs are the classes' own. Calibration adds the relatives'."""
+    space = _embed(replace(problem, similarity=None), kernel, by_outputs=True)
+    del space.notes.settings["semantic_share"]
+    return space
+
+
+def _embed(problem: Problem, kernel: bool, by_outputs: bool = False) -> Space:
+    y, groups, held_out = problem.y, problem.groups, problem.held_out
+    # Each row is placed without its own label, but a class's only image then has no chance.
+    unseen, placed = has_classmates(y, groups) | held_out, None
+    if len(y) > MOST_VALIDATION_ROWS:
+        spare, rng = MOST_VALIDATION_ROWS - held_out.sum(), np.random.default_rng(0)
+        # As if of one class, so that the sample favours none.
+        unseen &= held_out | sample_of_groups(np.zeros_like(y), groups, spare, rng)
+        placed = unseen if by_outputs else None  # without a search, the others have no use
+    given = problem.X, y, groups, problem.similarity, problem.rng, kernel
+    fit = fit_embedding(
+        *given, kept=problem.kept, prepared=problem.prepared, text=problem.text, placed=placed
     )
-    return Space(fit.projection, fit.reference, fit.codes, fit.reference, unseen, fit.codes, notes)
+    points, notes = (fit.reference, fit.codes, fit.reference), Notes(fit.settings)
+    return Space(fit.projection, *points, unseen, fit.codes, notes, by_outputs)

@@ -5,6 +5,8 @@ relatives, or a class that it looks like. The true class follows the probabiliti
 wrong labels have blunted them. The sharpening and the four shares are fitted by maximum likelihood.
 """
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from semetric.learners.calibration import softmax
@@ -17,14 +19,34 @@ LEAST_EVIDENCE = 5.0  # log likelihood that look-alike mistakes must add, to be 
 LOOK_ALIKES_PER_CARELESS = 4
 
 
-def wrong_labels(chances: np.ndarray, y: np.ndarray, cost: np.ndarray) -> tuple[np.ndarray, float]:
-    """The chance that each row's label is wrong, and the share of wrong labels."""
+@dataclass(frozen=True)
+class LabelNoise:
+    relatives: np.ndarray  # classes × classes: where a mistake for a closest relative goes
+    sharpening: float
+    shares: np.ndarray  # of each way of labelling
+
+    @property
+    def wrong_share(self) -> float:
+        return float(1 - self.shares[RIGHT])
+
+    def suspicion(self, chances: np.ndarray, y: np.ndarray) -> np.ndarray:
+        """The chance that each row's label is wrong."""
+        # No kind is ruled out, so that even a clean set is put in a useful order.
+        joint = _likelihoods(chances, y, self.relatives, self.sharpening)
+        joint *= np.maximum(self.shares, 1e-3)
+        return joint[:, CARELESS:].sum(axis=1) / joint.sum(axis=1)
+
+
+def rows_to_fit_on(rows: np.ndarray, classes: int) -> np.ndarray:
+    return rows[np.random.default_rng(0).permutation(len(rows))[: MOST_SCORES // classes]]
+
+
+def fit_label_noise(chances: np.ndarray, y: np.ndarray, cost: np.ndarray) -> LabelNoise:
     others = cost + 2 * np.eye(len(cost))
     closest = np.isclose(others, others.min(axis=1, keepdims=True))
     closest &= closest.sum(axis=1, keepdims=True) < len(cost) - 1  # or it would be any class
     relatives = closest / np.maximum(closest.sum(axis=1, keepdims=True), 1)
-    some = np.random.default_rng(0).permutation(len(y))[: MOST_SCORES // len(cost)]
-    trials = [_likelihoods(chances[some], y[some], relatives, power) for power in SHARPENINGS]
+    trials = [_likelihoods(chances, y, relatives, power) for power in SHARPENINGS]
 
     fits = [_fit_shares(trial[:, :LOOK_ALIKE]) for trial in trials]
     best = max(range(len(fits)), key=lambda number: fits[number][0])
@@ -36,9 +58,7 @@ def wrong_labels(chances: np.ndarray, y: np.ndarray, cost: np.ndarray) -> tuple[
         shares[LOOK_ALIKE] = min(LOOK_ALIKES_PER_CARELESS * shares[CARELESS], shares[RIGHT] / 2)
         shares[RIGHT] -= shares[LOOK_ALIKE]
         best = int(np.argmax([np.log(trial @ shares).sum() for trial in trials]))
-    # No kind is ruled out, so that even a clean set is put in a useful order.
-    joint = _likelihoods(chances, y, relatives, SHARPENINGS[best]) * np.maximum(shares, 1e-3)
-    return joint[:, CARELESS:].sum(axis=1) / joint.sum(axis=1), float(1 - shares[RIGHT])
+    return LabelNoise(relatives, SHARPENINGS[best], shares)
 
 
 def _likelihoods(

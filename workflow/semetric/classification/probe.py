@@ -8,9 +8,9 @@ import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 
-from semetric.classification.space import Notes, Problem, Settings, Space
+from semetric.classification.space import Notes, Problem, Space
 from semetric.learners.calibration import fit_sharpness
-from semetric.learners.grid_walk import Point, walk_downhill
+from semetric.learners.grid_walk import Point, Settings, walk_downhill
 from semetric.learners.preparation import preparations, usual_whitening
 from semetric.learners.projection import Projection
 

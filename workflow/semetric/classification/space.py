@@ -1,14 +1,13 @@
 """What a classification method is given, and what it returns."""
 
 from collections.abc import MutableMapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from semetric.classification.recipe import Training
+from semetric.learners.grid_walk import Settings
 from semetric.learners.projection import Projection
-
-Settings = dict[str, str | int | float]
 
 
 @dataclass
@@ -38,6 +37,11 @@ class Problem:
     prepared: bool = False  # X is a fused feature, whose weights must stay
     text: np.ndarray | None = None  # rows × classes: each image's score for each class's name
 
+    def __getitem__(self, rows: np.ndarray) -> "Problem":
+        X, y, groups, held_out = (v[rows] for v in (self.X, self.y, self.groups, self.held_out))
+        text = None if self.text is None else self.text[rows]
+        return replace(self, X=X, y=y, groups=groups, held_out=held_out, text=text)
+
 
 @dataclass
 class Space:
@@ -50,8 +54,14 @@ class Space:
     notes: Notes = field(default_factory=Notes)
     by_outputs: bool = False  # a dimension is a class's ridge output, and needs no neighbours
 
+    def trial_of(self, rows: np.ndarray) -> np.ndarray:
+        """Of these `unseen` rows. A large space `by_outputs` places no others."""
+        if len(self.trial) < len(self.unseen):
+            return self.trial[(self.unseen.cumsum() - 1)[rows]]
+        return self.trial[rows]
+
 
 def class_means(Z: np.ndarray, y: np.ndarray, rows: np.ndarray | slice = slice(None)) -> np.ndarray:
-    sums = np.zeros((y.max() + 1, Z.shape[1]))
-    np.add.at(sums, y[rows], Z[rows])
-    return (sums / np.bincount(y[rows], minlength=len(sums))[:, None]).astype(np.float32)
+    own, count = y[rows], y.max() + 1
+    sums = np.column_stack([np.bincount(own, column[rows], count) for column in Z.T])
+    return (sums / np.bincount(own, minlength=count)[:, None]).astype(np.float32)

@@ -1,15 +1,19 @@
 """From a learned space to class probabilities and a decision."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
+from semetric.blocks import in_blocks
 from semetric.classification.space import Space
 from semetric.learners.calibration import fit_sharpness, output_evidence, softmax
 from semetric.learners.label_text import USUAL_SHARPNESS
-from semetric.neighbours import nearest
+from semetric.neighbours import Found, Index, nearest, smallest
 
+TOP = 5
+BLOCK_BYTES = 2**21
 VOTE_FLOOR = 0.01
 MOST_CALIBRATION_SCORES = 1_000_000
 MOST_CALIBRATION_ROWS = 10_000
@@ -19,13 +23,11 @@ ERROR_WEIGHT = {"least-cost": 1e-3, "balanced": 0.25}
 # The kinds of evidence in ridge outputs.
 OUTPUT, LOG_OUTPUT, RELATIVES, SIZE = range(4)
 
-Found = tuple[np.ndarray, np.ndarray]  # neighbours, and their distances
-
 
 @dataclass
 class Votes:
     probabilities: np.ndarray
-    ranking: np.ndarray  # classes, the best answer first
+    ranking: np.ndarray  # the `TOP` classes, the best answer first
     likeliest: np.ndarray  # classes by probability alone, whatever a mistake would cost
 
     def __getitem__(self, rows: np.ndarray) -> "Votes":
@@ -49,8 +51,14 @@ class Voter:
 
     def __call__(self, Z: np.ndarray, allowed: np.ndarray | None = None) -> Votes:
         """`allowed` marks the classes that can occur."""
-        found = nearest(Z, self.reference, self.k) if self.searches else None
-        return self.decide(Z, self.probabilities(self.evidence(Z, found), allowed))
+        return self.decide(Z, self.chances(Z, allowed))
+
+    def chances(self, Z: np.ndarray, allowed: np.ndarray | None = None) -> np.ndarray:
+        """The votes' probabilities alone."""
+        return self.probabilities(Z, self.neighbours(Z), allowed)
+
+    def neighbours(self, Z: np.ndarray) -> Found | None:
+        return self._index.nearest(Z, self.k) if self.searches else None
 
     @property
     def searches(self) -> bool:
@@ -62,15 +70,24 @@ class Voter:
         sizes = np.bincount(self.y, minlength=len(self.cost)).astype(float)
         return np.maximum(sizes, sizes[sizes > 0].min() if sizes.any() else 1)
 
-    def evidence(self, Z: np.ndarray, found: Found | None) -> np.ndarray:
-        """Kinds × rows × classes."""
+    @cached_property
+    def _index(self) -> Index:
+        return Index(self.reference)
+
+    @cached_property
+    def _relatedness(self) -> np.ndarray:
+        return 1 - self.cost
+
+    def evidence(self, Z: np.ndarray, found: Found | None, rows: np.ndarray | slice) -> np.ndarray:
+        """Kinds × these rows × classes."""
+        Z = Z[rows]
         if self.by_outputs:
             # Ridge already leans to large classes. Calibration finds how much of that is due.
             size = np.broadcast_to(np.log(self.sizes / self.sizes.max()), Z.shape)
-            return np.array([*output_evidence(Z), Z @ (1 - self.cost), size])
+            return np.array([*output_evidence(Z), Z @ self._relatedness, size])
         if found is None:
             return self._closeness(Z)[None]
-        neighbours, distances = found
+        neighbours, distances = (part[rows] for part in found)
         ranks = np.arange(neighbours.shape[1]) / neighbours.shape[1]
         # In a majority vote, nearness only breaks ties.
         weights = 1 - ranks * (1e-3 / len(ranks) if self.decision == "majority" else 1)
@@ -82,10 +99,16 @@ class Voter:
             return log_votes[None]
         return np.array([log_votes, self._closeness(Z)])
 
-    def probabilities(self, evidence: np.ndarray, allowed: np.ndarray | None = None) -> np.ndarray:
-        sharpness = np.ones(len(evidence)) if self.sharpness is None else self.sharpness
-        logits = np.tensordot(sharpness, evidence, 1)
-        return softmax(logits if allowed is None else np.where(allowed, logits, -np.inf))
+    def probabilities(
+        self, Z: np.ndarray, found: Found | None, allowed: np.ndarray | None = None
+    ) -> np.ndarray:
+        def block(rows: slice) -> np.ndarray:
+            evidence = self.evidence(Z, found, rows)
+            sharpness = np.ones(len(evidence)) if self.sharpness is None else self.sharpness
+            logits = np.tensordot(sharpness, evidence, 1)
+            return softmax(logits if allowed is None else np.where(allowed, logits, -np.inf))
+
+        return self._in_blocks(block, len(Z))
 
     def risks(self, probabilities: np.ndarray) -> np.ndarray:
         """Rows × classes: the answer is the class with the least."""
@@ -95,18 +118,33 @@ class Voter:
         risks = weighted @ self.cost - (self.error_weight or ERROR_WEIGHT[self.decision]) * weighted
         return np.where(probabilities > 0, risks, np.inf)
 
+    def answers(self, chances: np.ndarray) -> np.ndarray:
+        return self._in_blocks(lambda rows: self.risks(chances[rows]).argmin(axis=1), len(chances))
+
     def decide(self, Z: np.ndarray, probabilities: np.ndarray) -> Votes:
-        farness = -self._closeness(Z)
-        ranking, likeliest = (
-            np.lexsort((farness, r)) for r in (self.risks(probabilities), -probabilities)
-        )
-        return Votes(probabilities, ranking, likeliest)
+        likeliest = self._in_blocks(lambda r: self._least(-probabilities[r], Z[r]), len(Z))
+        return Votes(probabilities, self.ranking(Z, probabilities), likeliest)
+
+    def ranking(self, Z: np.ndarray, chances: np.ndarray) -> np.ndarray:
+        return self._in_blocks(lambda r: self._least(self.risks(chances[r]), Z[r]), len(Z))
 
     def doubts(self, Z: np.ndarray, probabilities: np.ndarray) -> np.ndarray:
         """Rows × kinds: the chance of all but the likeliest class; how weak the best output is."""
         # Summed, so that a tiny chance is not rounded away.
-        rest = np.sort(probabilities, axis=1)[:, :-1].sum(axis=1)
+        others = np.arange(len(self.cost)) != probabilities.argmax(axis=1)[:, None]
+        rest = probabilities.sum(axis=1, where=others)
         return np.column_stack([rest, -Z.max(axis=1)] if self.by_outputs else [rest])
+
+    def _least(self, keys: np.ndarray, Z: np.ndarray) -> np.ndarray:
+        """The `TOP` classes by these keys. In a tie, the closer class comes first."""
+        classes, least = smallest(keys, TOP + 1)
+        tied = (least[:, 1:] == least[:, :-1]).any(axis=1)
+        if tied.any():
+            classes[tied] = np.lexsort((-self._closeness(Z[tied]), keys[tied]))[:, : TOP + 1]
+        return classes[:, :TOP]
+
+    def _in_blocks(self, work: Callable[[slice], np.ndarray], rows: int) -> np.ndarray:
+        return in_blocks(work, rows, 8 * len(self.cost), BLOCK_BYTES)
 
     def _closeness(self, Z: np.ndarray) -> np.ndarray:
         return Z @ self.prototypes.T - (self.prototypes**2).sum(axis=1) / 2
@@ -138,19 +176,19 @@ def calibrate(
     """
     rows = np.flatnonzero(space.unseen)
     trial = Voter(space.trial, y, space.trial_prototypes, cost, k, decision, None, space.by_outputs)
-    Z = space.trial[rows]
+    Z = space.trial_of(rows)
     if trial.searches:
         neighbours, distances = found or unseen_neighbours(space, groups, k)
         found = neighbours[:, :k], distances[:, :k]
-    evidence = trial.evidence(Z, found)
     most = min(MOST_CALIBRATION_ROWS, MOST_CALIBRATION_SCORES // len(cost))
     some = np.random.default_rng(0).permutation(len(rows))[:most]
+    evidence = trial.evidence(Z, found, some)
     if space.by_outputs:
-        trial.sharpness = _output_sharpness(evidence[:, some], y[rows][some], cost)
+        trial.sharpness = _output_sharpness(evidence, y[rows][some], cost)
     elif len(rows):
-        trial.sharpness, _ = fit_sharpness(evidence[:, some], y[rows][some])
+        trial.sharpness, _ = fit_sharpness(evidence, y[rows][some])
     voter = replace(trial, reference=space.reference, prototypes=space.prototypes)
-    return voter, rows, trial.decide(Z, trial.probabilities(evidence))
+    return voter, rows, trial.decide(Z, trial.probabilities(Z, found))
 
 
 def _output_sharpness(evidence: np.ndarray, y: np.ndarray, cost: np.ndarray) -> np.ndarray:

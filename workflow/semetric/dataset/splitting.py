@@ -7,7 +7,7 @@ import numpy as np
 from semetric.dataset.columns import Columns
 from semetric.dataset.shards import stable_hash
 from semetric.errors import InputError
-from semetric.splits import VALIDATION_FRACTION, hold_out
+from semetric.splits import hold_out, numbered, validation_fraction
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class Split:
 def draw_split(items: Columns, seed: int, test_fraction: float = 0) -> Split:
     """The split that the items give or, where they give none, a stratified one."""
     given = items.splits
-    _, classes = np.unique(items.labels, return_inverse=True)
+    classes = numbered(items.labels)
 
     def draw(purpose: str, rows: np.ndarray, fraction: float) -> np.ndarray:
         mask = np.zeros(len(items), bool)
@@ -41,9 +41,8 @@ def draw_split(items: Columns, seed: int, test_fraction: float = 0) -> Split:
         test = draw("test", np.arange(len(items)), test_fraction)
         require_images_to_score(test)
     if "validation" not in given:
-        return Split(
-            items.ids, test, draw("validation", np.flatnonzero(~test), VALIDATION_FRACTION)
-        )
+        rest = np.flatnonzero(~test)
+        return Split(items.ids, test, draw("validation", rest, validation_fraction(len(rest))))
     # A class must keep something to learn from.
     can_spare = np.isin(classes, classes[~test & (given != "validation")])
     return Split(items.ids, test, (given == "validation") & can_spare)

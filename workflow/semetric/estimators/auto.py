@@ -101,7 +101,7 @@ class AutoClassifier(ClassifierMixin, Supervised):
         X : rows × features.
         """
         rows, fitted = self._rows(X), self._classifier
-        return nearest(fitted.place([rows]), fitted.voter.reference, fitted.voter.k)[0]
+        return nearest(fitted.place([rows]), fitted.reference, fitted.voter.k)[0]
 
     def _votes(self, X: Any) -> Votes:
         rows = self._rows(X)

@@ -5,10 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from semetric.classification.space import Notes
+from semetric.classification.voting import TOP
 from semetric.evaluation.retrieval import Retrieval
 from semetric.taxonomy.graph import Taxonomy
-
-TOP = 5
 
 
 @dataclass(frozen=True)
@@ -21,7 +20,7 @@ class Predictions:
     ranking: np.ndarray  # the five best answers
     confidence: np.ndarray
     costs: np.ndarray
-    backoff_curve: np.ndarray  # accuracy and specificity at each penalty
+    backoff_curve: np.ndarray  # in the grid: accuracy and specificity at each penalty
     scores: dict[str, float]
     notes: Notes
     retrieval: dict[str, Retrieval]  # in the grid: by "space" and by "meaning"

@@ -8,9 +8,10 @@ from dataclasses import dataclass, replace
 from functools import cache
 
 import numpy as np
+from scipy import sparse
 
 from semetric.learners.calibration import fit_sharpness, output_evidence, softmax
-from semetric.learners.grid_walk import Point, walk_downhill
+from semetric.learners.grid_walk import Point, Settings, walk_downhill
 from semetric.learners.label_text import text_weights
 from semetric.learners.preparation import preparations, usual_whitening
 from semetric.learners.projection import Projection, rbf
@@ -24,8 +25,6 @@ USUAL_PENALTY = 0.1
 MOST_SEMANTIC_SHARE = 0.9
 GAMMAS = (0.125, 0.25, 0.5, 1.0, 2.0, 4.0, 8.0)
 PENALTIES = (0.01, 0.03, 0.1, 0.3, 1.0, 3.0)
-
-Settings = dict[str, str | int | float]
 
 
 @dataclass
@@ -47,14 +46,17 @@ def fit_embedding(
     kept: Settings | None = None,
     prepared: bool = False,
     text: np.ndarray | None = None,
+    placed: np.ndarray | None = None,
 ) -> Embedding:
     """Every setting is chosen by its leave-one-out loss on the training rows, unless `kept`.
 
-    `text` has each row's score for each class's name, and may know classes that y lacks.
+    `text` has each row's score for each class's name, and may know classes that y lacks. With the
+    mask `placed`, all rows are learned from, but the reference holds those alone.
     """
     classes = y.max() + 1 if text is None else text.shape[1]
-    targets = np.eye(classes, dtype=np.float32)[y]
-    targets = targets if text is None else np.hstack([targets, text])
+    ones = np.ones(len(y), np.float32)
+    targets = sparse.csr_array((ones, y, np.arange(len(y) + 1)), (len(y), classes))
+    targets = targets if text is None else np.hstack([targets.toarray(), text])
     choices, rows = preparations(X, prepared), stratified_sample(y, TUNING_ROWS, rng)
     if kept and "penalty" in kept:
         whitening, gamma, penalty = (
@@ -73,19 +75,23 @@ def fit_embedding(
             penalty * rbf(chosen, chosen, gamma),
             targets,
             groups,
+            placed,
         )
     else:
         ridge = penalty * np.eye(inputs.shape[1])
-        weights, outputs = fit_ridge(inputs.__getitem__, ridge, targets, groups)
+        weights, outputs = fit_ridge(inputs.__getitem__, ridge, targets, groups, placed)
 
     settings: Settings = {"whitening": whitening, "penalty": penalty}
+    rows = np.arange(len(y)) if placed is None else np.flatnonzero(placed)
     if text is not None:
+        text, judged = text[rows], has_classmates(y, groups)[rows]
         outputs, unexplained = outputs[:, :classes], text - outputs[:, classes:]
-        corrected, plain = text_weights(text, outputs, unexplained, y, has_classmates(y, groups))
+        sizes = np.bincount(y)
+        corrected, plain = text_weights(text, outputs, unexplained, y[rows], judged, sizes)
         weights = weights[:, :classes] - corrected * weights[:, classes:]
         outputs = outputs + corrected * unexplained + plain * text
         settings["text_weight"] = round(corrected + plain, 4)
-    share, codes = _codes(outputs, y, similarity)
+    share, codes = _codes(outputs, y[rows], similarity)
     settings["semantic_share"] = round(share, 3)
     settings |= {"gamma": gamma} if kernel else {}
     return Embedding(replace(projection, readout=weights @ codes), outputs @ codes, codes, settings)

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import cache
 
 Point = tuple[int, ...]
+Settings = dict[str, str | int | float]  # the choices, by name
 
 SMALLEST_GAIN = 1e-4
 

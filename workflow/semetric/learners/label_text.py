@@ -25,17 +25,18 @@ def text_weights(
     unexplained: np.ndarray,
     y: np.ndarray,
     judged: np.ndarray,
+    sizes: np.ndarray,
 ) -> tuple[float, float]:
     """Of `unexplained`, and of the scores themselves. Both are 0 for names that say nothing.
 
     `outputs` and `unexplained` are left-out: ridge's for the labels, and the scores less ridge's
-    for them. Only `judged` rows have a classmate to be recognised by. The fewer classmates, the
-    more the weights stay at their usual values.
+    for them. Only `judged` rows have a classmate to be recognised by. The smaller the classes'
+    `sizes`, the more the weights stay at their usual values.
     """
     (sharpness,), loss = fit_sharpness(scores[None], y)
     if loss > (1 - LEAST_EXPLAINED) * np.log(scores.shape[1]):
         return 0.0, 0.0
-    usual, sizes = min(USUAL_WEIGHT, sharpness / USUAL_SHARPNESS), np.bincount(y)
+    usual = min(USUAL_WEIGHT, sharpness / USUAL_SHARPNESS)
     weights = np.array([usual, 0])
     if judged.any():
         fitted, _ = fit_sharpness(np.array([outputs, unexplained, scores])[:, judged], y[judged])

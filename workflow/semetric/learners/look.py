@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from semetric.blocks import in_blocks
+from semetric.learners.preparation import typical_rows
 from semetric.learners.projection import signed_root
 
 
@@ -19,10 +21,15 @@ class Look:
     @classmethod
     def of(cls, parts: Sequence[np.ndarray]) -> "Look":
         roots = [bool(part.min() >= 0) for part in parts]
-        values = [signed_root(p) if root else p for p, root in zip(parts, roots, strict=True)]
+        some = map(typical_rows, parts)
+        values = [signed_root(p) if root else p for p, root in zip(some, roots, strict=True)]
         spreads = [float(np.sqrt(len(parts) * v.var(axis=0).sum())) or 1.0 for v in values]
         return cls(roots, [part.mean(axis=0) for part in values], spreads)
 
     def __call__(self, parts: Sequence[np.ndarray]) -> np.ndarray:
-        each = zip(parts, self.roots, self.means, self.spreads, strict=True)
-        return np.hstack([((signed_root(p) if r else p) - m) / s for p, r, m, s in each])
+        def block(rows: slice) -> np.ndarray:
+            own = (part[rows] for part in parts)
+            each = zip(own, self.roots, self.means, self.spreads, strict=True)
+            return np.hstack([((signed_root(p) if r else p) - m) / s for p, r, m, s in each])
+
+        return in_blocks(block, len(parts[0]), 4 * sum(part.shape[1] for part in parts))

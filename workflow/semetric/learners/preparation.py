@@ -6,7 +6,15 @@ from semetric.learners.pca import fit_pca
 from semetric.learners.projection import Projection, signed_root
 
 MOST_COMPONENTS = 1_024
+MOST_MEASURED_ROWS = 100_000
 WHITENINGS = (0.0, 0.5, 1.0)
+
+
+def typical_rows(X: np.ndarray) -> np.ndarray:
+    """Enough of them to tell means and covariances by."""
+    if len(X) <= MOST_MEASURED_ROWS:
+        return X
+    return X[np.sort(np.random.default_rng(0).permutation(len(X))[:MOST_MEASURED_ROWS])]
 
 
 def usual_whitening(X: np.ndarray, choices: int) -> int:
@@ -21,7 +29,7 @@ def preparations(X: np.ndarray, prepared: bool = False) -> dict[float, Projectio
     """
     if prepared:
         return {0.0: Projection(np.zeros(X.shape[1], X.dtype), None)}
-    root = bool(X.min() >= 0)
+    root, X = bool(X.min() >= 0), typical_rows(X)
     values = signed_root(X) if root else X.copy()
     variance = values.var(axis=0)
     # Damped, or a histogram's rarest bins would outweigh the rest.

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from semetric.blocks import row_blocks
+from semetric.blocks import in_blocks
 
 
 @dataclass
@@ -26,8 +26,7 @@ class Projection:
     def __call__(self, X: np.ndarray) -> np.ndarray:
         widest = max(X.shape[1], 0 if self.landmarks is None else len(self.landmarks))
         widest = max(widest, 0 if self.supports is None else 3 * len(self.supports) ** 2)
-        blocks = row_blocks(len(X), 4 * widest) or [slice(0, 0)]
-        return np.concatenate([self._apply(X[rows]) for rows in blocks])
+        return in_blocks(lambda rows: self._apply(X[rows]), len(X), 4 * widest)
 
     def after(self, pca: "Projection") -> "Projection":
         """One projection that applies `pca`, whose axes are orthonormal, and then this one."""

@@ -10,13 +10,14 @@ from scipy.optimize import OptimizeResult, minimize
 from semetric.blocks import own_threads, progress_log
 from semetric.learners.pca import fit_pca
 from semetric.neighbours import nearest
-from semetric.splits import batches, stratified_sample
+from semetric.splits import batches, stratified_sample, thinned
 
 Loss = Callable[[np.ndarray], tuple[float, np.ndarray]]
 MakeLoss = Callable[[np.ndarray, np.ndarray], Loss]
 Checkpoint = MutableMapping[str, np.ndarray]
 
 MOST_EXACT_ROWS = 10_000
+MOST_AUTO_ROWS = 100_000
 SAMPLE_ROWS = 4_000
 PROBE_ROWS = 1_500
 MOST_HELD_OUT = 2_000
@@ -50,6 +51,9 @@ class Trainer:
     @own_threads()
     def fit(self, X: np.ndarray, y: np.ndarray, held_out: np.ndarray) -> LinearFit:
         """Find the best number of steps on `held_out` rows, then take as many on all rows."""
+        if self.solver == "auto" and len(X) > MOST_AUTO_ROWS:
+            rows = thinned(y, held_out, MOST_AUTO_ROWS, self.rng)
+            X, y, held_out = X[rows], y[rows], held_out[rows]
         sampled = self.solver == "sampled" or (self.solver == "auto" and len(X) > MOST_EXACT_ROWS)
         solver = "sampled" if sampled else "exact"
         pca, variances = fit_pca(X, X.shape[1])

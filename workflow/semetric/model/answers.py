@@ -10,7 +10,6 @@ from semetric.classification.novelty import UNKNOWN_ABOVE, Novelty
 from semetric.errors import InputError, named
 from semetric.model.classifier import Classifier
 from semetric.model.describing import Batch
-from semetric.taxonomy.graph import ADDED_ROOT
 
 if TYPE_CHECKING:
     from semetric.model.tagger import Tagger
@@ -86,28 +85,25 @@ def classify(
     neighbours: int,
     allowed: np.ndarray | None,
 ) -> list[Prediction]:
-    vectors, taxonomy = batch.of(classifier.training.descriptors), classifier.taxonomy
+    vectors, voter = batch.of(classifier.training.descriptors), classifier.voter
     Z = classifier.place(vectors)
-    unrestricted = classifier.voter(Z)
-    votes = unrestricted if allowed is None else classifier.voter(Z, allowed)
-    nodes, masses = classifier.backoff.answer(votes.probabilities, classifier.penalty(backoff))
-    names, labels = taxonomy.plain_names(classifier.classes.labels.tolist()), classifier.labels
+    found = voter.neighbours(Z)
+    unrestricted = voter.probabilities(Z, found)
+    chances = unrestricted if allowed is None else voter.probabilities(Z, found, allowed)
+    nodes, masses = classifier.backoff.answer(chances, classifier.penalty(backoff))
     alike, distances = classifier.look_alikes(vectors, neighbours)
-    doubts = classifier.voter.doubts(Z, unrestricted.probabilities)
-    strangeness = _strangeness(classifier.novelty, distances, doubts, batch)
-    under, lineages, answers = taxonomy.under[classifier.trained], taxonomy.lineages(), []
-    for row, best in enumerate(votes.ranking[:, 0]):
-        line = [node for node in lineages[classifier.trained[best]] if names[node] != ADDED_ROOT]
+    strangeness = _strangeness(classifier.novelty, distances, voter.doubts(Z, unrestricted), batch)
+    names, answers = classifier.concepts, []
+    for row, best in enumerate(voter.ranking(Z, chances)[:, 0]):
+        line, below = classifier.lineage(best)
         answer = Prediction(
-            label=labels[best],
-            confidence=float(votes.probabilities[row, best]),
+            label=classifier.labels[best],
+            confidence=float(chances[row, best]),
             neighbours=tuple(classifier.training.items.ids[alike[row]]),
             concept=names[nodes[row]],
             concept_confidence=min(float(masses[row]), 1.0),
-            lineage=tuple(names[node] for node in line),
-            lineage_confidences=tuple(
-                np.minimum(votes.probabilities[row] @ under[:, line], 1).tolist()
-            ),
+            lineage=line,
+            lineage_confidences=tuple(np.minimum(below @ chances[row], 1).tolist()),
         )
         answers.append(_with_novelty(answer, strangeness[row]))
     return answers

@@ -8,16 +8,17 @@ import numpy as np
 
 from semetric.classification.decision import favouring_rare_classes, within_allowance
 from semetric.classification.recipe import Recipe
-from semetric.classification.space import Notes, Problem, Settings, Space
+from semetric.classification.space import Notes, Problem, Space
 from semetric.classification.voting import Voter, Votes, calibrate, cost_of
 from semetric.grid import NO_MEASURE, SHUFFLED, TEXTLESS
+from semetric.learners.grid_walk import Settings
 from semetric.learners.label_text import USUAL_WEIGHT, text_scores
 from semetric.learners.projection import Projection
 from semetric.model.classes import Classes
 from semetric.model.label_texts import LabelText
 from semetric.model.training_set import TrainingSet
 from semetric.registry import METHODS, load
-from semetric.splits import rng_for
+from semetric.splits import numbered, rng_for
 
 DEFAULT_K = 5
 
@@ -57,9 +58,7 @@ class ClassificationProblem:
     @cached_property
     def y(self) -> np.ndarray:
         labels = self.training.items.labels
-        return (
-            self.named.numbers(labels) if self.text else np.unique(labels, return_inverse=True)[1]
-        )
+        return self.named.numbers(labels) if self.text else numbered(labels)
 
     def fusion(self) -> list[Projection]:
         if len(self.training.vectors) < 2:
@@ -125,7 +124,7 @@ class ClassificationProblem:
             if recipe.balance == "auto":
                 voter = favouring_rare_classes(voter, chances, plain_chances, self.y[rows])
         trial = replace(voter, prototypes=space.trial_prototypes)
-        return voter, LeftOut(rows, trial.decide(space.trial[rows], chances))
+        return voter, LeftOut(rows, trial.decide(space.trial_of(rows), chances))
 
     def _among_trained(self, matrix: np.ndarray) -> np.ndarray:
         """A classes × classes matrix for the trained ones, shuffled in that control."""

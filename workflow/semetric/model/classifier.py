@@ -6,20 +6,21 @@ from functools import cached_property
 
 import numpy as np
 
+from semetric.blocks import in_blocks
 from semetric.classification.backoff import Backoff, penalty_for
 from semetric.classification.novelty import Novelty
 from semetric.classification.recipe import Recipe
-from semetric.classification.space import Notes, Settings, Space
+from semetric.classification.space import Notes, Space
 from semetric.classification.voting import Voter, Votes
 from semetric.dataset.columns import Columns
 from semetric.errors import named
 from semetric.evaluation.classification import (
-    TOP,
     Predictions,
     calibration_error,
     classification_scores,
 )
 from semetric.evaluation.intervals import accuracy_interval
+from semetric.learners.grid_walk import Settings
 from semetric.learners.pca import fit_pca
 from semetric.learners.projection import Projection, fused
 from semetric.model.classes import Classes
@@ -29,7 +30,7 @@ from semetric.model.training_set import RETUNE_GROWTH, TrainingSet
 from semetric.neighbours import nearest
 from semetric.registry import METHODS
 from semetric.splits import independent_count
-from semetric.taxonomy.graph import Taxonomy
+from semetric.taxonomy.graph import ADDED_ROOT, Taxonomy
 
 
 @dataclass(frozen=True)
@@ -81,7 +82,7 @@ class Classifier:
         novelty = None
         if training.vectors and len(items):
             novelty = training.novelty(
-                left_out.rows, voter.doubts(space.trial[left_out.rows], chances)
+                left_out.rows, voter.doubts(space.trial_of(left_out.rows), chances)
             )
         fitted = cls(
             recipe=problem.recipe,
@@ -117,7 +118,7 @@ class Classifier:
         classes = self.classes.with_labels(labels)
         return replace(self, classes=classes, trained=classes.numbers(self.labels))
 
-    @property
+    @cached_property
     def labels(self) -> np.ndarray:
         """The names of the probabilities' columns."""
         return self.classes.labels[self.trained]
@@ -133,7 +134,7 @@ class Classifier:
         return f"{self.recipe.method} ({inner})" if inner else self.recipe.method
 
     def text_notices(self) -> list[str]:
-        imageless = np.setdiff1d(self.labels, self.training.items.labels).tolist()
+        imageless = sorted(set(self.labels) - set(self.training.items.labels))
         if not self.text or self.notes.settings["text_weight"]:
             return [f"classes known by their name alone: {named(imageless)}"] * bool(imageless)
         lost = f", and so {named(imageless)} cannot be predicted" if imageless else ""
@@ -149,12 +150,36 @@ class Classifier:
             Z, vectors[self.training.position(self.text.feature)], self.text, self.notes
         )
 
+    @cached_property
+    def reference(self) -> np.ndarray:
+        """Every training image in the learned space. Ridge's voter keeps few of a large set."""
+        kept = self.voter.reference
+        return kept if len(kept) == len(self.training) else self.place(self.training.vectors)
+
     def votes(self, vectors: Sequence[np.ndarray], allowed: np.ndarray | None = None) -> Votes:
         return self.voter(self.place(vectors), allowed)
 
     @cached_property
     def backoff(self) -> Backoff:
         return Backoff(self.taxonomy, self.trained)
+
+    @cached_property
+    def concepts(self) -> list[str]:
+        """What to call each node of the taxonomy."""
+        return self.taxonomy.plain_names(self.classes.labels.tolist())
+
+    def lineage(self, label: int) -> tuple[tuple[str, ...], np.ndarray]:
+        """The concepts above one of the `labels`, broadest first, and a mask of each's labels."""
+        line = [n for n in self._lineages[self.trained[label]] if self.concepts[n] != ADDED_ROOT]
+        return tuple(self.concepts[node] for node in line), self._below[line]
+
+    @cached_property
+    def _lineages(self) -> list[list[int]]:
+        return self.taxonomy.lineages()
+
+    @cached_property
+    def _below(self) -> np.ndarray:
+        return np.ascontiguousarray(self.taxonomy.under[self.trained].T)
 
     def penalty(self, accuracy: float | None = None) -> float:
         """What backing off must charge for an error, to reach this accuracy in percent."""
@@ -169,7 +194,7 @@ class Classifier:
         return self.training.look_alikes(vectors, count, links)
 
     def chances(self, vectors: Sequence[np.ndarray]) -> np.ndarray:
-        return self.votes(vectors).probabilities
+        return self.voter.chances(self.place(vectors))
 
     def classes_under(self, concept: str) -> np.ndarray | None:
         """A mask of the `labels` at or below a concept. None if the taxonomy lacks it."""
@@ -178,23 +203,31 @@ class Classifier:
 
     def meanings(self, chances: np.ndarray, similarity: np.ndarray | None = None) -> np.ndarray:
         """Rows whose inner product is the similarity to expect between two images' classes."""
-        if similarity is None:
-            similarity = self.taxonomy.similarity("lcs")[np.ix_(self.trained, self.trained)]
-        values, axes = np.linalg.eigh(similarity)
-        return (chances @ (axes * np.sqrt(np.maximum(values, 0))) @ axes.T).astype(np.float32)
+        root = self._lcs_root if similarity is None else _root(similarity)
+        return in_blocks(
+            lambda rows: (chances[rows] @ root).astype(np.float32), len(chances), 8 * len(root)
+        )
+
+    @cached_property
+    def lcs(self) -> np.ndarray:
+        """Between the `labels`."""
+        return self.taxonomy.similarity("lcs")[np.ix_(self.trained, self.trained)]
+
+    @cached_property
+    def _lcs_root(self) -> np.ndarray:
+        return _root(self.lcs)
 
     def assess(self, votes: Votes, items: Columns) -> Predictions:
         """These answers against the items' labels."""
-        truth, ranking = self.classes.numbers(items.labels), self.trained[votes.ranking[:, :TOP]]
+        truth, ranking = self.classes.numbers(items.labels), self.trained[votes.ranking]
         confidence = votes.probabilities[np.arange(len(truth)), votes.ranking[:, 0]]
         scores = classification_scores(truth, ranking, self.trained[votes.likeliest], self.taxonomy)
         scores["calibration_error"] = calibration_error(confidence, ranking[:, 0] == truth)
         chosen = self.backoff.curve(votes.probabilities, truth, np.array([self.penalty()]))[0]
         scores |= {"backoff_accuracy": 100 * chosen[0], "backoff_specificity": chosen[1]}
         costs = 1 - self.taxonomy.similarity("lcs")[truth, ranking[:, 0]]
-        curve = self.backoff.curve(votes.probabilities, truth)
         per_image = items.ids, items.links, truth, ranking, confidence, costs
-        return Predictions(*per_image, curve, scores, self.notes, {})
+        return Predictions(*per_image, np.zeros((0, 2)), scores, self.notes, {})
 
     def expecting(self, found: Predictions, kind: str = "left_out") -> "Classifier":
         """With these scores as the ones to expect. They are of "left_out" or of "test" images."""
@@ -202,6 +235,11 @@ class Classifier:
         scores = {"accuracy": found.scores["accuracy"], "accuracy_low": low, "accuracy_high": high}
         scores |= {name: found.scores[name] for name in ("macro_accuracy", "hierarchical_cost")}
         return replace(self, expected=scores | {f"{kind}_images": len(found.ids)})
+
+
+def _root(similarity: np.ndarray) -> np.ndarray:
+    values, axes = np.linalg.eigh(similarity)
+    return (axes * np.sqrt(np.maximum(values, 0))) @ axes.T
 
 
 def _leanings(voter: Voter, fusion: Sequence[Projection]) -> Settings:

@@ -1,29 +1,32 @@
 """Finding images by what they mean or by how they look."""
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
+from semetric.blocks import in_blocks, row_blocks
 from semetric.dataset.arrays import checked_vectors
 from semetric.descriptors.describer import Descriptor
 from semetric.errors import InputError, named, warn
 from semetric.model.collections import Collection, read_collection
 from semetric.model.describing import Batch, Images, OneImage, Vectors, is_one_image
 from semetric.model.label_texts import LabelText
-from semetric.neighbours import nearest, smallest
+from semetric.neighbours import Index, smallest
 from semetric.storage.networks import reads_text
 
 if TYPE_CHECKING:
     from semetric.model.model import Model
 
-Found = tuple[
-    np.ndarray, np.ndarray
-]  # for each query, the rows of the best images and their scores
+BLOCK_BYTES = 2**21
+DECIMALS = 5  # of a score; what follows is rounding
+
+# For each query, the rows of the best images and their scores.
+Found = tuple[np.ndarray, np.ndarray]
 
 
 def search(
@@ -67,12 +70,13 @@ def search(
 @dataclass
 class _Searched:
     model: "Model"
-    names: Sequence[str]
-    paths: Sequence[str]
+    names: Sequence[str] | range
+    paths: Sequence[str] | np.ndarray | range
     batch: Batch | None  # None where only `embed`'s rows are given
     chances: np.ndarray | None
     given_meanings: np.ndarray | None = None
-    labels: Sequence[str] | None = None
+    labels: np.ndarray | None = None  # of training images
+    rows: np.ndarray | slice = field(default_factory=lambda: slice(None))  # each image's `chances`
 
     @classmethod
     def of(
@@ -81,14 +85,15 @@ class _Searched:
         if collection is None:
             return cls._of_training(model)
         if isinstance(collection, np.ndarray) and collection.dtype.kind == "f":
-            meanings = checked_vectors("the collection", collection)
-            if meanings.shape[1] != len(model.classes):
+            if collection.ndim != 2:
+                checked_vectors("the collection", collection)
+            if collection.shape[1] != len(model.classes):
                 raise InputError(
-                    f"the collection has {meanings.shape[1]} values per row, but `embed` gives "
+                    f"the collection has {collection.shape[1]} values per row, but `embed` gives "
                     f"{len(model.classes)}. Pass imported vectors as embeddings={{name: rows}}"
                 )
-            names = list(map(str, range(len(meanings))))
-            return cls(model, names, names, None, None, meanings)
+            numbers = range(len(collection))
+            return cls(model, numbers, numbers, None, None, collection)
         unreadable: list[str] = []
         batch, paths = read_collection(model, collection, embeddings, unreadable)
         if unreadable:
@@ -104,19 +109,15 @@ class _Searched:
         training, items = part.training, part.training.items
         if not len(items):
             raise InputError("this model has no training images: name a collection to search")
-        if model.classifier:
-            chances, labels = (
-                (items.labels[:, None] == part.labels).astype(np.float32),
-                items.labels,
-            )
-        else:
-            assert model.tagger
-            chances, labels = model.tagger.problem.corpus.indicators, items.tags
+        names = items.ids.tolist()
         vectors = {d.key: v for d, v in zip(training.descriptors, training.vectors, strict=False)}
-        batch = Batch(items.ids.tolist(), vectors, np.zeros(len(items), bool)) if vectors else None
-        return cls(
-            model, items.ids.tolist(), items.paths.tolist(), batch, chances, None, labels.tolist()
-        )
+        batch = Batch(names, vectors, np.zeros(len(items), bool)) if vectors else None
+        if model.classifier:  # classmates share a row
+            chances, rows = np.eye(len(part.labels), dtype=np.float32), model.classifier.voter.y
+            return cls(model, names, items.paths, batch, chances, None, items.labels, rows)
+        assert model.tagger
+        chances = model.tagger.problem.corpus.indicators
+        return cls(model, names, items.paths, batch, chances, None, items.tags)
 
     @cached_property
     def meanings(self) -> np.ndarray:
@@ -127,10 +128,10 @@ class _Searched:
 
     def like(self, queries: Batch, top: int, by: str) -> Found:
         if by == "look":
-            rows, squares = nearest(self._looks(queries), self._looks(self._described()), top)
+            rows, squares = self._index.nearest(self._looks(queries), top)
             return rows, 1 / (1 + squares)
         asked = self.model.parts[0].meanings(self.model.chances(queries))
-        found = [self._best(self.meanings @ row, top, queries, n) for n, row in enumerate(asked)]
+        found = [self._best(row, top, queries, n) for n, row in enumerate(self._scores(asked))]
         return np.concatenate([f[0] for f in found]), np.concatenate([f[1] for f in found])
 
     def for_word(self, word: str, top: int, by: str) -> Found:
@@ -140,13 +141,13 @@ class _Searched:
             if by == "look":
                 raise InputError(f"{word!r} is a concept, which has no look. Search it by meaning")
             if self.chances is None:
-                return self._best(
-                    self.meanings @ self.model.parts[0].meanings(below[None] / below.sum())[0], top
-                )
+                (scores,) = self._scores(self.model.parts[0].meanings(below[None] / below.sum()))
+                return self._best(scores, top)
             sure = self.chances[:, below]
-            return self._best(sure.sum(axis=1) if self.model.classifier else sure.max(axis=1), top)
-        if word in self.names and self.batch:
-            return self.like(self.batch[[self.names.index(word)]], top, by)
+            scores = sure.sum(axis=1) if self.model.classifier else sure.max(axis=1)
+            return self._best(scores[self.rows], top)
+        if self.batch and word in self.batch.names:
+            return self.like(self.batch[[self.batch.names.index(word)]], top, by)
         if not (reader := _reader(self.model)):
             raise InputError(
                 f"{word!r} is no file, and no class or concept of this model. A phrase needs an "
@@ -164,26 +165,56 @@ class _Searched:
             return "" if self.chances is None else self.model.classes[self.chances[row].argmax()]
 
         rows = [
-            (query, rank, self.names[row], self.paths[row], label(row), float(score))
+            (query, rank, str(self.names[row]), str(self.paths[row]), label(row), float(score))
             for query, found, scores in results
             for rank, (row, score) in enumerate(zip(found, scores, strict=True), 1)
         ]
         return pd.DataFrame(rows, columns=["query", "rank", "id", "path", "label", "score"])
 
+    def _scores(self, asked: np.ndarray) -> Iterator[np.ndarray]:
+        """Every image's, for each of these meanings. Many queries share one reading of the rows."""
+        for block in row_blocks(len(asked), 4 * len(self.meanings)):
+            yield from (scores[self.rows] for scores in self._products(asked[block]).T)
+
+    def _products(self, asked: np.ndarray) -> np.ndarray:
+        def block(rows: slice) -> np.ndarray:
+            return self.meanings[rows].astype(np.float32, copy=False) @ asked.T
+
+        with np.errstate(over="ignore", invalid="ignore"):
+            products = in_blocks(block, len(self.meanings), 4 * asked.shape[1], BLOCK_BYTES)
+        # To check every value would take longer than the search, and a bad one shows here.
+        if not np.isfinite(products).all():
+            checked_vectors("the collection", self.meanings)
+        return products
+
     def _best(
         self, scores: np.ndarray, top: int, queries: Batch | None = None, row: int = 0
     ) -> Found:
         """Training images of one class mean the same, so their look settles their order."""
-        keys = -scores.astype(float).round(5)
+        keys = -scores.astype(float).round(DECIMALS)
+        rows, least = smallest(keys[None], top)
         if queries and self.labels is not None and self.batch:
-            squares = ((self._own_looks - self._looks(queries[[row]])) ** 2).sum(axis=1)
-            keys += 5e-6 * squares / (1 + squares)
-        rows = smallest(keys[None], top)[0]
+            rivals = np.flatnonzero(keys <= least[0, -1])
+            squares = self._squares(rivals, self._looks(queries[[row]]))
+            keys = keys[rivals] + 0.5 * 10**-DECIMALS * squares / (1 + squares)
+            rows = rivals[smallest(keys[None], top)[0]]
         return rows, scores[rows]
 
+    def _squares(self, rows: np.ndarray, look: np.ndarray) -> np.ndarray:
+        """From a look to each of these training images."""
+        training = self.model.parts[0].training
+
+        def block(some: slice) -> np.ndarray:
+            looks = training.look([part[rows[some]] for part in training.vectors])
+            return ((looks - look) ** 2).sum(axis=1)
+
+        return in_blocks(block, len(rows), look.nbytes, BLOCK_BYTES)
+
     @cached_property
-    def _own_looks(self) -> np.ndarray:
-        return self._looks(self._described())
+    def _index(self) -> Index:
+        batch = self._described()
+        is_training = self.labels is not None
+        return self.model.parts[0].training.index if is_training else Index(self._looks(batch))
 
     def _looks(self, batch: Batch) -> np.ndarray:
         training = self.model.parts[0].training

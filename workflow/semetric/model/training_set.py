@@ -1,7 +1,7 @@
 """The images that a model learns from, as it keeps them: ids, labels and descriptors, no pixels."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -11,7 +11,7 @@ from semetric.dataset.columns import Columns
 from semetric.descriptors.describer import Descriptor
 from semetric.errors import InputError
 from semetric.learners.look import Look
-from semetric.neighbours import nearest
+from semetric.neighbours import Index
 
 RETUNE_GROWTH = 1.5  # an update chooses settings again once the images have grown by this factor
 MOST_NOVELTY_IMAGES = 5_000
@@ -28,6 +28,10 @@ class TrainingSet:
     def __len__(self) -> int:
         return len(self.items)
 
+    def __getitem__(self, rows: np.ndarray) -> "TrainingSet":
+        vectors = [part[rows] for part in self.vectors]
+        return replace(self, items=self.items[rows], held_out=self.held_out[rows], vectors=vectors)
+
     @property
     def feature(self) -> str:
         return "+".join(descriptor.name for descriptor in self.descriptors)
@@ -43,6 +47,10 @@ class TrainingSet:
     def looks(self) -> np.ndarray:
         return self.look(self.vectors)
 
+    @cached_property
+    def index(self) -> Index:
+        return Index(self.looks)
+
     def look_alikes(
         self, vectors: Sequence[np.ndarray], count: int, links: np.ndarray | None = None
     ) -> tuple[np.ndarray, np.ndarray]:
@@ -50,7 +58,7 @@ class TrainingSet:
         if not len(self):
             return np.zeros((len(vectors[0]), 0), int), np.zeros((len(vectors[0]), 0))
         apart = None if links is None else (links, self.items.links)
-        return nearest(self.look(vectors), self.looks, count, apart)
+        return self.index.nearest(self.look(vectors), count, apart)
 
     def novelty(self, rows: np.ndarray, doubts: np.ndarray) -> Novelty:
         """Calibrated on these left-out rows, each against the images outside its group."""

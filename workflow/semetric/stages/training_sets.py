@@ -11,6 +11,5 @@ from semetric.stages.images.artifacts import Manifest
 def training_set(
     manifest: Manifest, split: Split, features: Sequence[Features] = ()
 ) -> TrainingSet:
-    rows = ~split.test
-    descriptors, vectors = [f.descriptor for f in features], [f.vectors[rows] for f in features]
-    return TrainingSet(manifest[rows], split.held_out[rows], descriptors, vectors)
+    descriptors, vectors = [f.descriptor for f in features], [f.vectors for f in features]
+    return TrainingSet(manifest, split.held_out, descriptors, vectors)[~split.test]

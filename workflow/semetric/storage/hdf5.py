@@ -15,6 +15,7 @@ from semetric.errors import InputError
 from semetric.storage.whole import replacing
 
 FORMAT_VERSION = 2
+MOST_COMPRESSED_BYTES = 2**29  # beyond, every reading would wait a quarter of a minute or more
 
 Content = dict[str, Any]  # a file's entries, before `records` or a model's format gives them types
 
@@ -93,7 +94,8 @@ def _store(group: h5py.Group, content: Mapping[str, Any], compress: bool) -> Non
         elif value.dtype.kind in "OU":
             group.create_dataset(name, data=value.astype(object), dtype=h5py.string_dtype())
         elif compress and value.size > 1:
-            group.create_dataset(name, data=value, compression=1, fletcher32=True)
+            level = 1 if value.nbytes <= MOST_COMPRESSED_BYTES else None
+            group.create_dataset(name, data=value, compression=level, fletcher32=True)
         else:
             group.create_dataset(name, data=value)
 

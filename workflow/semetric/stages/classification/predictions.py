@@ -39,4 +39,7 @@ def run(
         "space": retrieve(metric.test, *against, "distance"),
         "meaning": retrieve(meanings, *against),
     }
-    return replace(found, scores=found.scores | validation, retrieval=retrieval)
+    curve = classifier.backoff.curve(votes.probabilities, found.truth)
+    return replace(
+        found, backoff_curve=curve, scores=found.scores | validation, retrieval=retrieval
+    )

@@ -20,11 +20,14 @@ def run(
     manifest: Manifest, split: Split, classes: Classes, parts: list[Features], *, recipe: Recipe
 ) -> Unknowns:
     """Without label text, which would give the missing classes away."""
-    labels = rng_for(recipe.seed, "unknowns").permutation(np.unique(manifest.labels[~split.scored]))
-    known = np.isin(manifest.labels, labels[max(1, round(LEFT_OUT * len(labels))) :])
+    labels = rng_for(recipe.seed, "unknowns").permutation(
+        sorted(set(manifest.labels[~split.scored]))
+    )
+    kept = set(labels[max(1, round(LEFT_OUT * len(labels))) :].tolist())
+    known = np.array([label in kept for label in manifest.labels])
     rows, links = known & ~split.scored, manifest.links[split.scored]
     items, nothing = manifest[rows], np.zeros(len(links))
-    if len(np.unique(items.labels)) < 2:
+    if len(kept) < 2:
         return Unknowns(links, nothing > 0, nothing, nothing)
     descriptors, vectors = (
         [part.descriptor for part in parts],
@@ -36,6 +39,6 @@ def run(
         return Unknowns(links, nothing > 0, nothing, nothing)
     queries = [part.vectors[split.scored] for part in parts]
     Z = classifier.place(queries)
-    doubts = classifier.voter.doubts(Z, classifier.voter(Z).probabilities)
+    doubts = classifier.voter.doubts(Z, classifier.voter.chances(Z))
     novelty = classifier.novelty(np.hstack([classifier.look_alikes(queries, 1)[1], doubts]))
     return Unknowns(links, ~known[split.scored], novelty, doubts[:, 0])
