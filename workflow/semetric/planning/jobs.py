@@ -13,8 +13,8 @@ Inputs = dict[str, str | list[str]]
 
 # Paths come from the environment, so that moving the installation reruns nothing.
 COMMAND = (
-    '"$SEMETRIC_PYTHON" -P "$SEMETRIC_LAUNCH" {params.job:q} --counts {params.counts:q} '
-    "--threads {threads} --log {log:q} --output {output:q} --input {input:q}"
+    '"$SEMETRIC_PYTHON" -P "$SEMETRIC_LAUNCH" {threads} {params.job:q} --counts {params.counts:q} '
+    "--log {log:q} --output {output:q} --input {input:q}"
 )
 MEGABYTES_PER_THREAD = 40
 MOST_THREADS = 8
@@ -23,7 +23,8 @@ MOST_THREADS = 8
 def job(stage: str, wildcards: Wildcards, *code: str, **parameters: object) -> str:
     """A stage's parameters, with a fingerprint of its code and of the `code` that it will load."""
     fingerprint = fingerprints.of_code(f"stages.{stage}", *code)
-    known = {"stage": stage, **dict(wildcards), **plain(parameters), "code": fingerprint}
+    known = {"stage": stage, **dict(wildcards), **plain(parameters)}
+    known |= {"loads": code, "code": fingerprint}
     return json.dumps(known, sort_keys=True)  # the same text in a cluster job's own Snakemake
 
 

@@ -9,9 +9,11 @@ from typing import Any
 from semetric.bundle import PACKAGE
 from semetric.errors import ERROR_MARK, InputError
 from semetric.planning.checking import complete
+from semetric.planning.execution import before_jobs
 from semetric.planning.plan import Plan
 from semetric.planning.staleness import rerun_stale_results
 from semetric.planning.yaml_files import Typed, bundled_config, merged, read_config
+from semetric.stages import server
 from semetric.storage.networks import require_deep
 
 _opened: list[tuple[Plan, str, Any]] = []
@@ -22,6 +24,9 @@ def open_plan(given: Typed, workflow: Any, checkpoints: Any) -> Plan:
     in_conda = any(m.name == "CONDA" for m in workflow.deployment_settings.deployment_method)
     os.environ["SEMETRIC_PYTHON"] = "python" if in_conda else sys.executable
     os.environ["SEMETRIC_LAUNCH"] = str(PACKAGE / "launch.py")
+    os.environ["SEMETRIC_SERVER"] = ""
+    if sys.platform == "linux" and not in_conda:
+        before_jobs(_start_server)
     if os.environ.get("SEMETRIC_BRIEF") and workflow.is_main_process:
         logging.getLogger("snakemake.logging").addFilter(_is_news)
     try:
@@ -41,6 +46,11 @@ def open_plan(given: Typed, workflow: Any, checkpoints: Any) -> Plan:
     plan.images.checkpoints = checkpoints
     _opened.append((plan, os.getcwd(), workflow))
     return plan
+
+
+def _start_server(dag: Any) -> None:
+    if dag.workflow.local_exec and not os.environ["SEMETRIC_SERVER"]:
+        os.environ["SEMETRIC_SERVER"] = server.start()
 
 
 def finished_results() -> list[str]:

@@ -1,13 +1,16 @@
 """Running one job, and how it reports."""
 
+import argparse
 import json
 import logging
 import os
 import resource
 import sys
 import time
+from collections.abc import Sequence
 from importlib import import_module
 from itertools import islice
+from pathlib import Path
 
 from semetric.errors import ERROR_MARK, InputError, show_warnings
 from semetric.stages import signature
@@ -17,6 +20,17 @@ from semetric.storage.origins import origin, origin_file, origin_of
 TITLE = ("stage", "dataset", "feature", "method", "shard", "part")
 
 log = logging.getLogger("semetric")
+
+
+def run_command(arguments: Sequence[str]) -> int:
+    parser = argparse.ArgumentParser()
+    parser.add_argument("parameters")
+    parser.add_argument("--counts", required=True)
+    parser.add_argument("--log", required=True)
+    parser.add_argument("--output", nargs="+")
+    parser.add_argument("--input", nargs="*")
+    given = parser.parse_args(arguments)
+    return run_stage(given.parameters, given.counts, given.input, given.output, given.log)
 
 
 def run_stage(
@@ -54,10 +68,13 @@ def run_stage(
         log.info("A fault in semetric itself:", exc_info=True)
         log.error("%s%r. The traceback is in %s", ERROR_MARK, error, log_path)
         return 1
-    log.info("done in %.1f s, peak memory %d MB", time.monotonic() - started, _peak_megabytes())
+    spent = time.monotonic() - started, _peak_megabytes(), time.process_time()
+    log.info("done in %.1f s, peak memory %d MB, %.2f s of CPU", *spent)
     return 0
 
 
 def _peak_megabytes() -> int:
+    if sys.platform == "linux":  # where getrusage starts at the peak of the parent, Snakemake
+        return int(Path("/proc/self/status").read_text().partition("VmHWM:")[2].split()[0]) // 2**10
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     return peak // (2**20 if sys.platform == "darwin" else 2**10)
