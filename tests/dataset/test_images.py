@@ -7,9 +7,10 @@ import cv2
 import numpy as np
 import pillow_heif
 import pytest
-from PIL import Image, ImageCms, PngImagePlugin
+from PIL import Image, ImageCms, ImageOps, PngImagePlugin
 
 from semetric import InputError
+from semetric.dataset import shrinking
 from semetric.dataset.images import as_picture, digest_of, inspect_image, read_image
 
 PICTURE = np.zeros((32, 48, 3), np.uint8)
@@ -264,3 +265,30 @@ def test_an_opened_jpeg_equals_its_file_and_is_left_unchanged(tmp_path):
 def test_what_is_no_picture_is_refused(thing):
     with pytest.raises(InputError, match="expected a path, a PIL image, or a uint8 array"):
         as_picture(thing)
+
+
+@pytest.mark.parametrize("orientation", range(1, 9))
+def test_strips_give_the_pixels_of_compositing_and_shrinking_at_once(orientation, rng, monkeypatch):
+    monkeypatch.setattr(shrinking, "STRIP_BYTES", 40_000)
+    height, width = rng.integers(513, 700, 2)
+    image = Image.fromarray(rng.integers(0, 256, (height, width, 4), np.uint8))
+    exif = Image.Exif()
+    exif[0x0112] = orientation
+    image.info["exif"] = exif.tobytes()
+    over_white = Image.alpha_composite(
+        Image.new("RGBA", image.size[:: 1 if orientation < 5 else -1], "white"),
+        ImageOps.exif_transpose(image),
+    )
+    expected = ImageOps.cover(over_white.convert("RGB"), (512, 512), Image.Resampling.BILINEAR)
+    np.testing.assert_array_equal(as_picture(image), expected)
+
+
+def test_a_large_transparent_image_is_in_memory_once(tmp_path):
+    Image.new("RGBA", (8000, 5000), (200, 0, 0, 128)).save(tmp_path / "x.png", compress_level=1)
+    script = f"""
+from semetric.dataset.images import read_image
+peak = lambda: int(open("/proc/self/status").read().split("VmHWM:")[1].split()[0]) * 1024
+before = peak()
+print(*read_image({str(tmp_path / "x.png")!r})[9, 9], peak() - before)"""
+    *colour, used = map(int, subprocess.check_output([sys.executable, "-c", script]).split())
+    assert colour == [227, 127, 127] and used < 1.7 * 4 * 8000 * 5000

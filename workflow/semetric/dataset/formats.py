@@ -56,8 +56,7 @@ def is_image(path: str) -> bool:
 def open_image(file: IO[bytes]) -> ImageFile.ImageFile:
     """The image, not yet decoded. An open file also keeps Pillow from scrambling turned TIFFs."""
     stored = _identify(file)
-    if stored.width * stored.height > MAX_PIXELS:
-        raise ValueError(f"more than {MAX_PIXELS // 10**6} megapixels")
+    require_within_limit(stored)
     if isinstance(stored, TiffImagePlugin.TiffImageFile):
         if DNG_VERSION in stored.tag_v2:
             raise ValueError(RAW_PROBLEM)
@@ -65,6 +64,11 @@ def open_image(file: IO[bytes]) -> ImageFile.ImageFile:
         size = stored.tag_v2[TiffImagePlugin.IMAGEWIDTH], stored.tag_v2[TiffImagePlugin.IMAGELENGTH]
         stored.im = Image.new(stored.mode, size).im
     return stored
+
+
+def require_within_limit(stored: Image.Image) -> None:
+    if stored.width * stored.height > MAX_PIXELS:
+        raise ValueError(f"more than {MAX_PIXELS // 10**6} megapixels")
 
 
 def open_header(file: IO[bytes]) -> ImageFile.ImageFile:

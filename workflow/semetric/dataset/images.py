@@ -8,15 +8,23 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 import numpy as np
-from PIL import Image, ImageFile, ImageOps
+from PIL import Image, ImageFile
 
-from semetric.dataset.formats import FORMATS, RAW_PROBLEM, RAW_SUFFIXES, open_image
+from semetric.dataset.formats import (
+    FORMATS,
+    RAW_PROBLEM,
+    RAW_SUFFIXES,
+    open_header,
+    open_image,
+    require_within_limit,
+)
 from semetric.dataset.items import on_disk
 from semetric.dataset.orientation import turn_for
-from semetric.dataset.tones import as_srgb, scaled
+from semetric.dataset.shrinking import as_shown
+from semetric.dataset.tones import scaled
 from semetric.errors import InputError
 
 WORKING_SIDE = 512
@@ -32,9 +40,7 @@ OTHER_BYTE_ORDER = {"B": "L", "L": "B", "N": "B" if sys.byteorder == "little" el
 
 def read_image(path: str | Path, short_side: int = WORKING_SIDE) -> np.ndarray:
     """Upright 8-bit sRGB over white, shrunk if its short side is above `short_side`."""
-    with naming(path), open(on_disk(str(path)), "rb") as file:
-        if Path(path).suffix.lower() in RAW_SUFFIXES:
-            raise ValueError(RAW_PROBLEM)
+    with _opened(path) as file:
         return _decoded(file, short_side)
 
 
@@ -57,7 +63,7 @@ def as_picture(image: object) -> np.ndarray:
         if untouched and not file:
             raise ValueError("its file was closed before it was loaded")
         image.load()
-        return _finished(as_srgb(image), turn_for(image), WORKING_SIDE)
+        return as_shown(image, turn_for(image), WORKING_SIDE)
 
 
 def inspect_image(path: str) -> tuple[str, str]:
@@ -66,6 +72,16 @@ def inspect_image(path: str) -> tuple[str, str]:
         return digest_of(read_image(path)), ""
     except InputError as error:
         return "", str(error)
+
+
+def header_problem(path: str) -> str:
+    """Why an image cannot be read, as far as that shows without decoding it."""
+    try:
+        with _opened(path) as file:
+            require_within_limit(open_header(file))
+    except InputError:
+        return inspect_image(path)[1]  # damaged metadata need not keep the pixels from being read
+    return ""
 
 
 def digest_of(picture: np.ndarray) -> str:
@@ -80,6 +96,14 @@ def naming(source: str | Path) -> Iterator[None]:
     except (*DAMAGE, struct.error, OverflowError, Image.DecompressionBombError) as error:
         cause = getattr(error, "strerror", None) or str(error).strip()
         raise InputError(f"{source}: {cause}") from None
+
+
+@contextmanager
+def _opened(path: str | Path) -> Iterator[IO[bytes]]:
+    with naming(path), open(on_disk(str(path)), "rb") as file:
+        if Path(path).suffix.lower() in RAW_SUFFIXES:
+            raise ValueError(RAW_PROBLEM)
+        yield file
 
 
 def _from_array(array: np.ndarray) -> Image.Image:
@@ -98,14 +122,15 @@ def _decoded(file: IO[bytes], short_side: int) -> np.ndarray:
     is_deep_colour = bool(stored.tile and DEEP_COLOUR.search(str(stored.tile[0][3])))
     stored.load()
     picture = _with_low_bytes(stored, file) if is_deep_colour else stored
-    return _finished(as_srgb(picture), turn_for(stored), short_side)
+    return as_shown(picture, turn_for(stored), short_side)
 
 
 def _with_low_bytes(stored: Image.Image, file: IO[bytes]) -> Image.Image:
     """Pillow keeps the high bytes of 16-bit colour, which 12-bit values leave almost black."""
-    pixels = np.array(stored)
-    if pixels[..., :3].max() >= 2 ** (14 - 8):
+    ranges: Any = stored.getextrema()
+    if max(high for _, high in ranges[:3]) >= 2 ** (14 - 8):
         return stored
+    pixels = np.array(stored)
 
     def swapped(layout: str) -> str:
         return DEEP_COLOUR.sub(lambda match: match[1] + OTHER_BYTE_ORDER[match[2]], layout)
@@ -122,11 +147,3 @@ def _with_low_bytes(stored: Image.Image, file: IO[bytes]) -> Image.Image:
     picture = Image.fromarray(pixels)
     picture.info = stored.info
     return picture
-
-
-def _finished(picture: Image.Image, turn: Image.Transpose | None, short_side: int) -> np.ndarray:
-    if turn is not None:
-        picture = picture.transpose(turn)
-    if min(picture.size) > short_side:
-        picture = ImageOps.cover(picture, (short_side, short_side), Image.Resampling.BILINEAR)
-    return np.asarray(picture)

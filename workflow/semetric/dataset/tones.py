@@ -7,19 +7,20 @@ from itertools import product
 import numpy as np
 from PIL import Image, ImageCms, TiffImagePlugin
 
+from semetric.blocks import row_blocks
+
 BIT_DEPTHS = (8, 10, 12, 14, 16)  # what sensors put into 16-bit files
 NO_DATA = 1e38  # maps mark their gaps with the largest float
 DARKEST_UNIT_SCALE = 1 / 16  # floats that stay below this do not run from 0 to 1
 SRGB_LEVELS = 0.75  # copies of sRGB differ from it by less, on average
 
 
-def as_srgb(loaded: Image.Image) -> Image.Image:
-    picture = _eight_bits(loaded)
+def as_srgb(picture: Image.Image, profile: object) -> Image.Image:
+    """From eight bits, pixel by pixel, so any part of a picture can be taken alone."""
     if picture.mode in ("La", "RGBa"):
         picture = picture.convert(picture.mode.upper())
     with_alpha = picture.convert("RGBA") if picture.has_transparency_data else None
     mode = {"1": "L", "L": "L", "LA": "L", "CMYK": "CMYK"}.get(picture.mode, "RGB")
-    profile = loaded.info.get("icc_profile")
     if profile and isinstance(profile, bytes) and (transform := _to_srgb(profile, mode)):
         picture = transform.apply((with_alpha or picture).convert(mode))
         if with_alpha:
@@ -31,23 +32,26 @@ def as_srgb(loaded: Image.Image) -> Image.Image:
 
 def scaled(values: np.ndarray) -> np.ndarray:
     """Deep values as 0 to 255, by the bit depth or the range that they use."""
-    is_float = values.dtype.kind == "f"
-    valid = values[np.abs(values) < NO_DATA] if is_float else values
-    low, high = (float(valid.min()), float(valid.max())) if valid.size else (0.0, 1.0)
+    is_float, blocks = values.dtype.kind == "f", row_blocks(len(values), 8 * values[0].size)
+    valid = (values[b][np.abs(values[b]) < NO_DATA] if is_float else values[b] for b in blocks)
+    ends = [float(end) for part in valid if part.size for end in (part.min(), part.max())]
+    low, high = min(ends, default=0.0), max(ends, default=1.0)
     if low < 0:
         white = high
     elif is_float:
         white = 1.0 if DARKEST_UNIT_SCALE < high <= 1 else high
-    elif high < 2**16 and not (values % np.uint16(257)).any():  # 8 bits widened, however dark
-        white = 65535.0
+    elif high < 2**16 and not any((values[b] % np.uint16(257)).any() for b in blocks):
+        white = 65535.0  # 8 bits widened, however dark
     else:
         white = next((2.0**bits - 1 for bits in BIT_DEPTHS if high < 2**bits), high)
-    black = min(low, 0.0)
-    levels = np.clip(np.nan_to_num(values.astype(np.float32), nan=black), black, white) - black
-    return (levels * (255 / (white - black or 1))).round().astype(np.uint8)
+    black, result = min(low, 0.0), np.empty(values.shape, np.uint8)
+    for block in blocks:
+        levels = np.clip(np.nan_to_num(values[block].astype(np.float32), nan=black), black, white)
+        result[block] = ((levels - black) * (255 / (white - black or 1))).round()
+    return result
 
 
-def _eight_bits(loaded: Image.Image) -> Image.Image:
+def eight_bits(loaded: Image.Image) -> Image.Image:
     """Scale deep or signed grey, which Pillow's own conversion would clip."""
     tags = loaded.tag_v2 if isinstance(loaded, TiffImagePlugin.TiffImageFile) else None
     signed = tags is not None and tags.get(TiffImagePlugin.SAMPLEFORMAT, (1,))[0] == 2
