@@ -14,8 +14,8 @@ from semetric.errors import InputError
 SEA = ("Nature", "Water", "sea")
 
 
-def add(path, *keywords, short=False):
-    SidecarWriter(short).add(str(path), keywords)
+def add(path, *keywords):
+    SidecarWriter().add(str(path), keywords)
 
 
 def subjects(path):
@@ -98,7 +98,7 @@ def test_predictions_become_labels_only_once_a_person_has_been_at_them(tmp_path)
 def test_the_short_name_is_not_given_to_one_of_two_pictures(tmp_path):
     for name in ("alone.jpg", "twin.jpg", "twin.png"):
         photo(tmp_path / name)
-    writer = SidecarWriter(short=True)
+    writer = SidecarWriter("a.xmp")
     writer.add(str(tmp_path / "alone.jpg"), [SEA]), writer.add(str(tmp_path / "twin.jpg"), [SEA])
     assert sorted(path.name for path in tmp_path.glob("*.xmp")) == ["alone.xmp", "twin.jpg.xmp"]
     assert "twin.jpg" in writer.notices()[0]

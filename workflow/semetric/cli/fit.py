@@ -12,6 +12,7 @@ from semetric.cli import options
 @click.argument("data")
 @click.option("--output", "-o", required=True, metavar="MODEL", help="The model to write.")
 @click.option("--features", metavar="A+B", help="Default: the best that this install has.")
+@options.labels
 @options.taxonomy
 @options.within
 @click.option("--concepts", metavar="FILE", help="CSV that gives labels their WordNet concepts.")
@@ -38,7 +39,7 @@ from semetric.cli import options
 def command(
     data: str, output: str, embeddings: tuple[str, ...], network: tuple[str, ...], **settings: Any
 ) -> None:
-    """Learn from every image in DATA, a folder of class folders or a manifest."""
+    """Learn from every image in DATA, a manifest, class folders, or photos with keywords."""
     from semetric.model.facts import expectations
     from semetric.model.fitting import fit
 

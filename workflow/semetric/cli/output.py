@@ -4,6 +4,7 @@ import json
 import math
 import sys
 from collections.abc import Iterable, Mapping
+from itertools import chain
 from typing import Any
 
 from semetric.dataset.spreadsheets import write_rows
@@ -14,12 +15,35 @@ Record = Mapping[str, object]
 
 
 def print_table(records: Iterable[Record], form: str, header: Iterable[str] = ()) -> None:
-    """`header` is for a table that turns out to have no row."""
-    rows = [{name: _plain(value) for name, value in record.items()} for record in records]
-    if form == "json":
-        print(json.dumps(rows, ensure_ascii=False, indent=1))
-    elif names := list(rows[0] if rows else header):
-        write_rows(sys.stdout, [names, *([_cell(row.get(name)) for name in names] for row in rows)])
+    """Each row as it comes. `header` is for a table that turns out to have no row."""
+    rows = ({name: _plain(value) for name, value in record.items()} for record in records)
+    if (first := next(rows, None)) is None:
+        if form == "json":
+            print("[]")
+        elif names := list(header):
+            write_rows(sys.stdout, [names])
+    elif form == "json":
+        _print_json(first, rows)
+    else:
+        write_rows(sys.stdout, [list(first)])
+        for row in chain([first], rows):
+            write_rows(sys.stdout, [[_cell(row.get(name)) for name in first]])
+            sys.stdout.flush()
+
+
+def _print_json(first: Record, others: Iterable[Record]) -> None:
+    """A list that is closed also where the rows break off."""
+
+    def write(before: str, row: Record) -> None:
+        sys.stdout.write(before + json.dumps([row], ensure_ascii=False, indent=1)[1:-2])
+        sys.stdout.flush()
+
+    try:
+        write("[", first)
+        for row in others:
+            write(",", row)
+    finally:
+        print("\n]")
 
 
 def print_record(record: Record, form: str) -> None:

@@ -1,12 +1,18 @@
-"""`semetric predict`: a row per image, as CSV or JSON."""
+"""`semetric predict`: a row per image, as CSV or JSON, and keywords in XMP sidecars."""
+
+import os
+from collections.abc import Iterator
+from typing import Any
 
 import click
 
 from semetric.cli import options
-from semetric.errors import ERROR_MARK, InputError, listed
+from semetric.errors import ERROR_MARK, InputError, listed, warn
 
 # These never move. Any other field of an answer follows them.
 FIRST_COLUMNS = "path label confidence concept concept_confidence tags tag_confidences neighbours"
+MAY_BE_EMPTY = ("keywords", "keyword_confidences")
+INTERRUPTED = 130  # a shell's status for Ctrl-C
 
 
 @click.command("predict")
@@ -14,6 +20,7 @@ FIRST_COLUMNS = "path label confidence concept concept_confidence tags tag_confi
 @click.argument("images", nargs=-1, metavar="IMAGE_OR_FOLDER...")
 @options.form
 @click.option("--backoff", type=float, metavar="PERCENT", help="Accuracy that `concept` aims for.")
+@click.option("--precision", type=float, metavar="PERCENT", help="Of `keywords`, to be right.")
 @click.option("--neighbours", type=click.IntRange(1), default=3, show_default=True, help="To list.")
 @click.option(
     "--only",
@@ -21,41 +28,70 @@ FIRST_COLUMNS = "path label confidence concept concept_confidence tags tag_confi
     metavar="LABEL_OR_CONCEPT",
     help="What can occur. Repeat it for several.",
 )
+@click.option("--xmp", is_flag=True, help="Add the answers to XMP sidecars. No photo is changed.")
+@click.option(
+    "--xmp-name",
+    type=click.Choice(["a.jpg.xmp", "a.xmp"]),
+    help="For a.jpg. Default: the sidecar that it has, or else a.jpg.xmp.",
+)
 @options.embeddings
 @options.network
 def command(
     path: str,
     images: tuple[str, ...],
     form: str,
-    backoff: float | None,
-    neighbours: int,
-    only: tuple[str, ...],
+    xmp: bool,
+    xmp_name: str | None,
     embeddings: tuple[str, ...],
     network: tuple[str, ...],
+    **settings: Any,
 ) -> None:
-    """Classify or tag images with MODEL. Results go to standard output."""
+    """Classify or tag images with MODEL. Results go to standard output, as they come."""
     from semetric.cli.output import print_table
-    from semetric.model.answers import allowed_classes
+    from semetric.model.describing import undescribed
 
+    if xmp_name and not xmp:
+        raise InputError("--xmp-name goes with --xmp")
     model, vectors = options.opened(path, network, embeddings)
-    if not images and not vectors:
+    if not images and (xmp or not vectors):
         raise InputError("name images or folders")
-    allowed_classes(model.classifier, only)  # a wrong name should not wait for the images
-    options.show_bars(always=False)
-    # Unreadable images are named at the end, and do not cost the others their answers.
+    model.predict(undescribed([]), **settings)  # a wrong setting should not wait for the images
+    if not os.isatty(1):  # rows would tear a bar apart
+        options.show_bars(always=False)
+    tagging = None
+    if xmp:
+        from semetric.model.photo_tagging import PhotoTagging
+
+        tagging = PhotoTagging(model, xmp_name, cautious=settings["backoff"] is not None)
+    # Files at fault are named at the end, and do not cost the others their answers.
     unreadable: list[str] = []
-    batch = model.describers.read(model.descriptors, images, vectors, unreadable)
-    answers = model.predict(batch, backoff=backoff, neighbours=neighbours, only=only)
-    rows = (
-        {"path": name} | vars(answer) for name, answer in zip(batch.names, answers, strict=True)
-    )
-    print_table(map(_in_order, rows), form)
-    if unreadable:
-        click.echo(ERROR_MARK + listed("no answer for:", sorted(unreadable)), err=True)
-        raise SystemExit(1)
+
+    def rows() -> Iterator[dict[str, object]]:
+        for batch in model.describers.stream(model.descriptors, images, vectors, unreadable):
+            for name, answer in zip(batch.names, model.predict(batch, **settings), strict=True):
+                if tagging:
+                    tagging.add(name, answer)
+                yield _in_order({"path": name} | vars(answer))
+
+    status = 0
+    try:
+        print_table(rows(), form)
+    except KeyboardInterrupt:
+        click.echo("\nInterrupted. The rows so far are whole.", err=True)
+        status = INTERRUPTED
+    faults = {"no answer for:": unreadable}
+    if tagging:
+        warn(*tagging.notices())
+        click.echo(tagging.summary(), err=True)
+        faults["no keywords written for:"] = tagging.problems
+    for heading in filter(faults.get, faults):
+        click.echo(ERROR_MARK + listed(heading, sorted(faults[heading])), err=True)
+    if status or any(faults.values()):
+        raise SystemExit(status or 1)
 
 
 def _in_order(row: dict[str, object]) -> dict[str, object]:
     """Without the fields that this model cannot give."""
     names = dict.fromkeys([*FIRST_COLUMNS.split(), *row])
-    return {name: row[name] for name in names if row[name] is not None and row[name] != ()}
+    given = (name for name in names if row[name] is not None)
+    return {name: row[name] for name in given if row[name] != () or name in MAY_BE_EMPTY}

@@ -73,12 +73,16 @@ def read_data(
 def readable(table: pd.DataFrame, skip: bool, advice: str) -> pd.DataFrame:
     """The rows whose image can be read. The others are an error, unless `skip`."""
     table = table if "problem" in table else inspected(table)
-    if problems := sorted(filter(None, table["problem"])):
-        message = listed(f"{counted(len(problems), 'unreadable image')}:", problems, 30)
+    report_unreadable(list(filter(None, table["problem"])), skip, advice)
+    return table[table["problem"] == ""]
+
+
+def report_unreadable(problems: list[str], skip: bool, advice: str) -> None:
+    if problems:
+        message = listed(f"{counted(len(problems), 'unreadable image')}:", sorted(problems), 30)
         if not skip:
             raise InputError(f"{message}\nMend them, or {advice}")
         warn(f"skipped {message}")
-    return table[table["problem"] == ""]
 
 
 def _embeddings(feature: str, value: np.ndarray | str | os.PathLike, given: Given) -> Embeddings:

@@ -26,25 +26,24 @@ from semetric.dataset.photo_keywords import (
 from semetric.dataset.sidecars import SidecarFinder
 from semetric.dataset.spreadsheets import same_text
 from semetric.dataset.xmp import Packet
-from semetric.errors import counted
 from semetric.storage.whole import replacing
 
 RATING = "xmp:Rating"
 
 
 class SidecarWriter:
-    """With `short`, it writes a.xmp. Otherwise the photo's own sidecar, or a new a.jpg.xmp."""
+    """`name` is "a.xmp" or "a.jpg.xmp". Default: the photo's own sidecar, or a new a.jpg.xmp."""
 
-    def __init__(self, short: bool = False) -> None:
-        self.short, self.finder = short, SidecarFinder()
-        self.written = self.unchanged = self.unanswered = 0
+    def __init__(self, name: str | None = None) -> None:
+        self.name, self.finder = name, SidecarFinder()
         self.renamed: list[str] = []
 
-    def add(self, path: str, keywords: Iterable[Sequence[str]]) -> None:
-        """Each keyword comes after its ancestors. On an InputError, no file has changed."""
-        if not (lineages := [tuple(map(_word, keyword)) for keyword in keywords]):
-            self.unanswered += 1
-            return
+    def add(self, path: str, keywords: Iterable[Sequence[str]]) -> bool:
+        """Whether any was new. Each keyword comes after its ancestors.
+
+        On an InputError, no file has changed.
+        """
+        lineages = [tuple(map(_word, keyword)) for keyword in keywords]
         with naming(path := on_disk(path)):
             photo = Photo(path, self.finder(path))
         target = self._target(photo)
@@ -56,20 +55,13 @@ class SidecarWriter:
         present = [*keywords_in(packet), *elsewhere]
         settled = [*present, *lineages_in(packet, DECLINED)]
         if not (new := [own for own in lineages if not _is_implied(own, settled)]):
-            self.unchanged += 1
-            return
+            return False
         with naming(target):
             _note(packet, elsewhere if ADDED in packet else present, new, is_copy)
             # A program reads one list of one file, and must find all keywords there.
             _extend_lists(packet, [*present, *new])
             _save(target, packet)
-        self.written += 1
-
-    def summary(self) -> str:
-        return (
-            f"Added keywords to {counted(self.written, 'sidecar')}. Nothing new for "
-            f"{counted(self.unchanged, 'photo')}, and nothing sure for {self.unanswered}."
-        )
+        return True
 
     def notices(self) -> list[str]:
         why = "with a sidecar like a.jpg.xmp, since a.xmp would fit another picture too"
@@ -77,11 +69,13 @@ class SidecarWriter:
 
     def _target(self, photo: Photo) -> str:
         sidecars = photo.sidecars
-        if self.short and not sidecars.with_picture:
-            return sidecars.short
-        if self.short:
+        if not self.name:
+            return next(iter(sidecars.own()), sidecars.long)
+        if self.name == "a.xmp":
+            if not sidecars.with_picture:
+                return sidecars.short
             self.renamed.append(photo.path)
-        return next(iter(sidecars.own()), sidecars.long)
+        return sidecars.long
 
 
 def _seed(photo: Photo) -> Packet:

@@ -35,7 +35,7 @@ class Packet:
         self.tree = root.getroottree()
         if self.tree.docinfo.doctype:
             raise ValueError("its XMP has a DOCTYPE, which XMP does not allow")
-        self.rdf = next(root.iter(_tag("rdf:RDF")), None)
+        self.rdf: Any = next(root.iter(_tag("rdf:RDF")), None)
         if self.rdf is None:
             raise ValueError("XML, but not XMP")
 

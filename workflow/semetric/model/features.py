@@ -1,6 +1,7 @@
 """Features by name, and the descriptors of a table's images."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -8,7 +9,16 @@ import numpy as np
 import pandas as pd
 
 from semetric import registry
-from semetric.dataset.data import Data, Given, GivenVectors, read_data
+from semetric.dataset.data import (
+    SKIP_ADVICE,
+    Data,
+    Given,
+    GivenVectors,
+    read_data,
+    readable,
+    report_unreadable,
+)
+from semetric.dataset.images import header_problem
 from semetric.descriptors.describer import Descriptor
 from semetric.errors import InputError, named
 from semetric.model.describing import Batch, Describers
@@ -53,6 +63,44 @@ def describe_rows(
     ids = rows["id"].tolist()
     imported = {name: data.vectors(name, ids) for name in data.embeddings}
     return describers.read(descriptors, rows["path"].tolist(), imported)
+
+
+def describe_readable(
+    describers: Describers,
+    descriptors: Sequence[Descriptor],
+    data: Data,
+    rows: pd.DataFrame,
+    skip: bool,
+) -> tuple[pd.DataFrame, Batch]:
+    """The rows whose image can be read, with digests, and their descriptors. It decodes once.
+
+    The other rows are an error, unless `skip`.
+    """
+    if not needs_pixels(descriptors, data):
+        return rows, describe_rows(describers, descriptors, data, rows)
+    computed = [d for d in descriptors if d.name not in data.embeddings]
+    given = [d for d in descriptors if d.name in data.embeddings]
+    headers = rows["path"].map(header_problem)  # most faults need not wait for their turn
+    problems = list(filter(None, headers))
+    with listing_unreadable(rows, skip):
+        report_unreadable([] if skip else problems, skip, SKIP_ADVICE)
+        paths = rows["path"][headers == ""].tolist()
+        batch = describers.read(computed, paths, unreadable=problems if skip else None)
+    report_unreadable(problems, skip, SKIP_ADVICE)
+    rows = rows[rows["path"].isin(batch.names)].assign(digest=list(batch.digests))
+    imported = describe_rows(describers, given, data, rows)
+    return rows, replace(batch, vectors=batch.vectors | imported.vectors)
+
+
+@contextmanager
+def listing_unreadable(rows: pd.DataFrame, skip: bool) -> Iterator[None]:
+    """Where the work stops at one unreadable image, the error names them all."""
+    try:
+        yield
+    except InputError:
+        if not skip:
+            readable(rows, skip, SKIP_ADVICE)
+        raise
 
 
 def needs_pixels(descriptors: Sequence[Descriptor], data: Data) -> bool:

@@ -10,12 +10,12 @@ import pandas as pd
 from semetric.annotation.settings import TaggerRecipe
 from semetric.classification.recipe import Recipe
 from semetric.dataset import checks
-from semetric.dataset.data import SKIP_ADVICE, Data, Given, GivenVectors, read_data, readable
+from semetric.dataset.data import Data, Given, GivenVectors, read_data
 from semetric.dataset.descriptions import read_descriptions
 from semetric.dataset.keyword_tree import KeywordTree, words_in
 from semetric.dataset.placement import Hierarchy, read_hierarchy
 from semetric.dataset.splitting import draw_split
-from semetric.dataset.table import columns_of
+from semetric.dataset.table import columns_of, inspected
 from semetric.descriptors.describer import Descriptor
 from semetric.errors import InputError, named, warn
 from semetric.model import features as chosen
@@ -23,8 +23,8 @@ from semetric.model.classes import Classes
 from semetric.model.classification_problem import ClassificationProblem
 from semetric.model.classifier import Classifier
 from semetric.model.default_features import default_features
-from semetric.model.describing import Describers
-from semetric.model.fitted_descriptors import with_codebook, with_network
+from semetric.model.describing import Batch, Describers
+from semetric.model.fitted_descriptors import with_codebooks, with_network
 from semetric.model.label_texts import LabelText
 from semetric.model.model import Model, Networks, by_feature
 from semetric.model.training_set import TrainingSet
@@ -41,6 +41,7 @@ def fit(
     data: Given,
     *,
     features: str | Sequence[str] | None = None,
+    labels: str | None = None,
     taxonomy: str | os.PathLike | None = None,
     within: str | None = None,
     concepts: str | os.PathLike | None = None,
@@ -57,10 +58,13 @@ def fit(
 
     Parameters
     ----------
-    data : a folder with a folder per class, a manifest, or a DataFrame with a manifest's columns.
-        A `label` gives a classifier and `labels` a tagger. A marked test split is left out.
+    data : a folder with a folder per class, a folder of photos with their own keywords, a manifest,
+        or a DataFrame with a manifest's columns. A `label` gives a classifier, and `labels` or
+        keywords a tagger. A marked test split is left out.
     features : names, as in "color+gist". Default: all of `embeddings`, or else the best that this
         install can compute.
+    labels : where a folder has them: "folders" or "keywords". Default: its subfolders, unless
+        there are fewer than two or they are dates.
     taxonomy : a CSV file, or "flat". Default: WordNet.
     within : a WordNet concept, such as "animal.n.01", under which the labels are looked up.
     concepts : a CSV file that gives labels their WordNet concepts.
@@ -82,7 +86,7 @@ def fit(
     for name, value, choices in (("balance", balance, BALANCES), ("decision", decision, DECISIONS)):
         if value not in choices:
             raise InputError(f"{name} must be one of {named(choices)}, not {value!r}")
-    source = read_data(data, embeddings)
+    source = read_data(data, embeddings, labels=labels)
     everything, imageless = source.table[~source.table["remove"]], source.listing.imageless
     found = {
         "classification": everything["label"].any() or (imageless and everything.empty),
@@ -112,12 +116,18 @@ def fit(
     if descriptions and not readers:
         warn("the descriptions go unread: only an image-text model, such as siglip, reads them")
 
-    if chosen.needs_pixels(list(ready.values()), source):
-        table = readable(table, skip_unreadable, SKIP_ADVICE)
-        by_name = classes.labels.tolist() if classes and readers else None
-        checks.require_usable(table, tasks, False, "without the unreadable images", by_name)
-    _warn_of(table, everything, tasks, bool(readers))
-    training = _training_sets(describers, ready, wanted, source, table, seed)
+    _warn_of(everything, tasks, bool(readers))
+    ready = _with_codebooks(ready, table, skip_unreadable)
+    table, batch = chosen.describe_readable(
+        describers, list(ready.values()), source, table, skip_unreadable
+    )
+    by_name = classes.labels.tolist() if classes and readers else None
+    checks.require_usable(table, tasks, False, "without the unreadable images", by_name)
+    if classes:
+        warn(*checks.conflicts(table)[:MOST_NOTICES])
+    if table.empty:
+        batch = _no_images(describers, ready)
+    training = _training_sets(table, batch, [[ready[d.name] for d in of] for of in wanted], seed)
 
     log.info("learning from %d images", len(table))
     classifier = tagger = None
@@ -186,15 +196,10 @@ def _descriptors(
     return wanted
 
 
-def _warn_of(
-    table: pd.DataFrame, everything: pd.DataFrame, tasks: list[str], by_name: bool
-) -> None:
+def _warn_of(everything: pd.DataFrame, tasks: list[str], by_name: bool) -> None:
     test = (everything["split"] == "test").to_numpy()
     if "classification" in tasks:
-        warn(
-            *checks.class_notices(everything, test, (), by_name),
-            *checks.conflicts(table)[:MOST_NOTICES],
-        )
+        warn(*checks.class_notices(everything, test, (), by_name))
     if "annotation" in tasks:
         warn(*checks.tag_notices(everything, test))
     warn(*checks.leaks(everything)[:MOST_NOTICES])
@@ -209,28 +214,33 @@ def _with_networks(describers: Describers, wanted: list[list[Descriptor]]) -> di
     return ready
 
 
+def _with_codebooks(
+    ready: dict[str, Descriptor], table: pd.DataFrame, skip: bool
+) -> dict[str, Descriptor]:
+    if not (wanting := [d for d in ready.values() if d.needs_codebook]):
+        return ready
+    if skip:  # the sample is drawn from the images that remain
+        table = table[inspected(table)["problem"] == ""]
+    if table.empty:
+        raise InputError(f"{wanting[0].name} needs training images that can be read")
+    with chosen.listing_unreadable(table, skip):
+        return ready | {d.name: d for d in with_codebooks(wanting, table["path"].to_numpy())}
+
+
+def _no_images(describers: Describers, ready: dict[str, Descriptor]) -> Batch:
+    if len(ready) > 1:
+        raise InputError("without a training image, the one feature must be an image-text model")
+    # One picture tells the descriptor's width.
+    return describers.read(list(ready.values()), np.zeros((8, 8), np.uint8))[[]]
+
+
 def _training_sets(
-    describers: Describers,
-    ready: dict[str, Descriptor],
-    wanted: list[list[Descriptor]],
-    data: Data,
-    table: pd.DataFrame,
-    seed: int,
+    table: pd.DataFrame, batch: Batch, wanted: list[list[Descriptor]], seed: int
 ) -> list[TrainingSet]:
     """For each task."""
     items = columns_of(table.assign(path=[os.path.abspath(path) for path in table["path"]]))
-    if not len(items) and len(ready) > 1:
-        raise InputError("without a training image, the one feature must be an image-text model")
-    ready = {
-        name: with_codebook(d, items.paths) if d.needs_codebook else d for name, d in ready.items()
-    }
-    if len(items):
-        batch = chosen.describe_rows(describers, list(ready.values()), data, table)
-    else:  # one picture tells the descriptor's width
-        batch = describers.read(list(ready.values()), np.zeros((8, 8), np.uint8))[[]]
-    held_out, sets = draw_split(items, seed).held_out, []
-    for each in wanted:
-        descriptors = [ready[descriptor.name] for descriptor in each]
-        vectors = batch.of(descriptors)
-        sets.append(TrainingSet(items, held_out, chosen.with_widths(descriptors, vectors), vectors))
-    return sets
+    held_out = draw_split(items, seed).held_out
+    return [
+        TrainingSet(items, held_out, chosen.with_widths(each, batch.of(each)), batch.of(each))
+        for each in wanted
+    ]
