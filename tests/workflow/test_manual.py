@@ -27,7 +27,8 @@ importlib.util.find_spec = lambda name, *more: None if name == "torch" else find
 
 def blocks(language):
     fence = re.compile(rf"^```{language}\n(.*?)^```", re.MULTILINE | re.DOTALL)
-    found = [block for page in PAGES for block in fence.findall(page.read_text())]
+    pages = [page for page in PAGES if page.name != "walkthrough.md"]  # it has a test of its own
+    found = [block for page in pages for block in fence.findall(page.read_text())]
     assert found
     return found
 
