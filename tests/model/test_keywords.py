@@ -71,6 +71,17 @@ def test_a_precision_that_is_asked_for_is_met_and_not_far_passed(model):
         assert wanted <= 100 * precision_score(truth, given(answers), average="micro") < wanted + 6
 
 
+def test_a_high_precision_is_not_spent_on_unlikely_keywords():
+    truth = np.eye(4, dtype=bool)[np.arange(800) % 4]
+    X = 20 * truth + np.random.default_rng(0).normal(size=truth.shape)
+    table = pd.DataFrame({"id": range(800), "labels": list("abcd") * 200})
+    easy = semetric.fit(table, embeddings={"x": X})
+    between = np.random.default_rng(1).dirichlet(np.ones(4), 50) * 20
+    usual, asked = (easy.predict(embeddings={"x": between}, precision=p) for p in (None, 97))
+    assert min(min(a.keyword_confidences, default=1) for a in asked) > 0.45
+    assert any(a.keywords for a in usual) and any(a.keywords for a in asked)
+
+
 @pytest.mark.parametrize(("precision", "words"), [(100, "vouch for .* at most"), (0.9, "percent")])
 def test_a_precision_that_cannot_be_given_is_refused(model, precision, words):
     with pytest.raises(InputError, match=words):

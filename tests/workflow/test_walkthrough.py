@@ -19,7 +19,6 @@ def name_every_group(page_file, name):
             page.keyboard.press("Shift+L")
             page.keyboard.type(name)
             page.keyboard.press("Enter")
-            page.keyboard.press("n")
         with page.expect_download() as download:
             page.keyboard.press("s")
         download.value.save_as(page_file.with_name(download.value.suggested_filename))

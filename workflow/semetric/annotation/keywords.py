@@ -89,7 +89,8 @@ class Keywords:
                 f"the model's left-out images vouch for a precision of {most}% at most, not "
                 f"{precision:g}%. Ask for less, or train on more images"
             )
-        return THRESHOLDS[enough][0]
+        # On easy data, sure keywords would pay for ones that are all but surely wrong.
+        return max(THRESHOLDS[enough][0], min(self.threshold(), precision / 100 - EVEN))
 
     def _own_chances(self, scores: Scores) -> np.ndarray:
         if "calibration" in self.state:

@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from semetric.dataset.data import SKIP_ADVICE, Given, GivenVectors, read_data, readable
+from semetric.dataset.data import Given, GivenVectors
 from semetric.dataset.table import columns_of, keywords_of
 from semetric.errors import InputError, counted, named, warn
 from semetric.evaluation.by_label import class_scores, keyword_scores
 from semetric.model.describing import Batch
-from semetric.model.features import describe_rows, needs_pixels
+from semetric.model.features import data_for, describe_readable
 from semetric.model.training_set import TrainingSet
 
 if TYPE_CHECKING:
@@ -22,28 +22,22 @@ def evaluate(
 ) -> pd.Series | pd.DataFrame:
     if by not in (None, "label"):
         raise InputError(f"by must be 'label' or None, not {by!r}")
-    data = read_data(given, embeddings)
+    data = data_for(model, given, embeddings)
     table = data.table[~data.table["remove"]]
     if (table["split"] == "test").any():
         table = table[table["split"] == "test"]
     classifier = model.classifier if table["label"].any() else None
     tagger = model.tagger if table["tags"].any() else None
     if not (parts := [part for part in (classifier, tagger) if part]):
-        wanted = (
-            "class folders or a label column" if model.classifier else "a labels column (a|b|c)"
-        )
+        wanted = "a labels column (a|b|c), or photos with keywords"
+        wanted = "class folders or a label column" if model.classifier else wanted
         raise InputError(f"{data.name}: nothing to score against. This model needs {wanted}")
     if classifier and (unlabelled := table["id"][table["label"] == ""].tolist()):
         raise InputError(f"{data.name}: no label for {named(unlabelled, 5)}")
-    if (
-        needs_pixels(model.descriptors, data)
-        and (table := readable(table, skip, SKIP_ADVICE)).empty
-    ):
+    table, batch = describe_readable(model.describers, model.descriptors, data, table, skip)
+    if table.empty:
         raise InputError(f"{data.name}: no readable image")
-    batch, items = (
-        describe_rows(model.describers, model.descriptors, data, table),
-        columns_of(table),
-    )
+    items = columns_of(table)
 
     seen = np.logical_or.reduce([_seen(part.training, table, batch) for part in parts])
     if seen.any():
