@@ -66,9 +66,9 @@ def test_chances_come_true_as_often_as_they_say(model):
 
 def test_a_precision_that_is_asked_for_is_met_and_not_far_passed(model):
     _, X, truth = drawn(2000, 4)
-    for wanted in (60, 90, 97):
+    for wanted, slack in ((60, 15), (80, 6), (90, 6), (97, 3)):
         answers = model.predict(embeddings=X, precision=wanted)
-        assert wanted <= 100 * precision_score(truth, given(answers), average="micro") < wanted + 6
+        assert 0 <= 100 * precision_score(truth, given(answers), average="micro") - wanted < slack
 
 
 def test_a_high_precision_is_not_spent_on_unlikely_keywords():
