@@ -2,7 +2,7 @@ import pytest
 
 from semetric import InputError, registry
 from semetric.bundle import ROOT
-from semetric.dataset.shards import in_shard, shard_ids
+from semetric.dataset.shards import shard_rows
 from semetric.planning import checking as configs
 from semetric.planning.checking import complete
 from semetric.planning.yaml_files import read_config
@@ -115,10 +115,10 @@ def test_controls_are_blind_to_the_taxonomy_and_to_the_text():
 def test_an_added_id_touches_one_shard_at_any_size():
     ids = [f"class/{number}.jpg" for number in range(200)]
     for count in range(1, 200):
-        before, after = shard_ids(ids[:count], 10), shard_ids(ids[: count + 1], 10)
-        assert sum(after.get(name) != members for name, members in before.items()) <= 1
-    for name, members in after.items():
-        assert len(members) <= 10 and members == [i for i in ids if in_shard(i, name)]
+        before, after = shard_rows(ids[:count], 10), shard_rows(ids[: count + 1], 10)
+        assert sum(list(after.get(name, [])) != list(rows) for name, rows in before.items()) <= 1
+    assert max(map(len, after.values())) <= 10
+    assert sorted(row for rows in after.values() for row in rows) == list(range(200))
 
 
 def test_without_the_deep_extra_the_error_says_how_to_install_it(monkeypatch):

@@ -22,8 +22,8 @@ rule network:
 rule codebook:
     """Fit visual words on training images."""
     input:
-        manifest=paths.manifest,
-        split=plan.descriptors.codebook_split,
+        manifest=ancient(paths.manifest),
+        split=ancient(plan.descriptors.codebook_split),
     output:
         paths.codebook,
     log:
@@ -36,14 +36,14 @@ rule codebook:
         mem_mb=memory(2500),
         runtime=minutes(30),
     params:
-        job=lambda w: plan.descriptors.describing_job("descriptors.codebook", w),
+        job=lambda w: plan.descriptors.codebook_job(w),
         counts=counts,
     shell:
         COMMAND
 
 
 rule descriptors:
-    """Describe one shard's images."""
+    """Describe one shard's images with a network. Only this rule has use for a GPU."""
     input:
         unpack(plan.descriptors.fitted_parts),
         inspection=paths.inspection,
@@ -51,24 +51,33 @@ rule descriptors:
         paths.descriptors,
     log:
         paths.log(paths.descriptors),
+    wildcard_constraints:
+        feature=plan.descriptors.pattern(networks=True),
     conda:
-        plan.descriptors.environment
+        "../../envs/deep.yaml"
     threads: 1
     resources:
         mem_mb=memory(2500),
         runtime=minutes(60),
     params:
-        job=lambda w: plan.descriptors.describing_job("descriptors.descriptors", w),
+        job=lambda w: plan.descriptors.descriptors_job(w),
         counts=counts,
     shell:
         COMMAND
+
+
+use rule descriptors as classic_descriptors with:
+    wildcard_constraints:
+        feature=plan.descriptors.pattern(networks=False),
+    conda:
+        "../../envs/semetric.yaml"
 
 
 rule features:
     """Gather the shards in the manifest's order."""
     input:
         manifest=paths.manifest,
-        shards=lambda w: plan.descriptors.per_shard(paths.descriptors, w),
+        shards=lambda w: plan.images.per_shard(paths.descriptors, w),
     output:
         paths.features,
     log:

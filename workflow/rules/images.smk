@@ -18,34 +18,11 @@ checkpoint unpack:
         COMMAND
 
 
-rule listing:
-    """List the images and their labels."""
-    input:
-        archive=lambda w: plan.images.unpacked(w.dataset),
-    output:
-        paths.listing,
-    log:
-        paths.log(paths.listing),
-    priority: 9
-    conda:
-        "../../envs/semetric.yaml"
-    threads: 1
-    resources:
-        mem_mb=memory(2000),
-        runtime=minutes(20),
-    params:
-        job=lambda w: plan.images.listing_job(w),
-        counts=counts,
-    shell:
-        COMMAND
-
-
 rule inspection:
-    """Open one shard's images. It reruns when its own files change, and no others."""
-
-    # Not the listing: while even an ancient() input is due, Snakemake overlooks changed params.
+    """Decode one shard's images, and describe them while they are at hand."""
     input:
         archive=lambda w: plan.images.unpacked(w.dataset),
+        networks=ancient(plan.descriptors.networks_at_inspection),
     output:
         paths.inspection,
     log:
@@ -55,8 +32,8 @@ rule inspection:
         "../../envs/semetric.yaml"
     threads: 1
     resources:
-        mem_mb=memory(2500, 3),
-        runtime=minutes(20),
+        mem_mb=memory(2500),
+        runtime=minutes(60),
     params:
         job=lambda w: plan.images.inspection_job(w),
         counts=counts,
@@ -67,8 +44,8 @@ rule inspection:
 rule manifest:
     """Report or drop unreadable images, and link identical ones."""
     input:
-        listing=paths.listing,
-        inspections=lambda w: plan.descriptors.per_shard(paths.inspection, w),
+        archive=lambda w: plan.images.unpacked(w.dataset),
+        inspections=lambda w: plan.images.per_shard(paths.inspection, w),
     output:
         paths.manifest,
     log:

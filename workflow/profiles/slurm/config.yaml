@@ -8,16 +8,16 @@ latency-wait: 60
 rerun-incomplete: true
 scheduler: greedy
 
-# Even a trivial Slurm job takes seconds, so small ones travel together.
+# Even a trivial Slurm job takes seconds, so small ones travel together. The rule `descriptors`
+# stays alone: a group asks for the sum of its jobs' resources, which would be a GPU for each.
 groups:
-  listing: listing
   inspection: inspection
   manifest: manifest
-  split: split
+  split: manifest
   taxonomy: taxonomy
   similarity: taxonomy
   codebook: codebook
-  descriptors: descriptors
+  classic_descriptors: descriptors
   features: features
   imported: imported
   fusion: fusion
@@ -34,13 +34,11 @@ groups:
   annotation_table: tables
   concept_table: tables
 group-components:
-  listing: 8
-  inspection: 32
+  inspection: 8
   manifest: 8
-  split: 32
   taxonomy: 8
   codebook: 4
-  descriptors: 8
+  descriptors: 16
   features: 8
   imported: 8
   fusion: 4

@@ -3,26 +3,21 @@
 import hashlib
 from collections.abc import Iterable
 
+import numpy as np
+
 
 def stable_hash(text: str) -> int:
     return int.from_bytes(hashlib.blake2b(text.encode(), digest_size=8).digest())
 
 
-def shard_ids(ids: Iterable[str], most: int) -> dict[str, list[str]]:
+def shard_rows(ids: Iterable[str], most: int) -> dict[str, np.ndarray]:
     """Halve by the bits of each id's hash until no shard is above `most`. Names spell the bits."""
+    hashes = np.fromiter(map(stable_hash, ids), np.uint64)
 
-    def halve(name: str, members: list[tuple[int, str]]) -> dict[str, list[str]]:
-        if len(members) <= most:
-            return {name: [member for _, member in members]} if members else {}
-        shards: dict[str, list[str]] = {}
-        for bit in (0, 1):
-            side = [member for member in members if member[0] >> (len(name) - 1) & 1 == bit]
-            shards |= halve(f"{name}{bit}", side)
-        return shards
+    def halve(name: str, rows: np.ndarray) -> dict[str, np.ndarray]:
+        if len(rows) <= most:
+            return {name: rows} if len(rows) else {}
+        ones = hashes[rows] & np.uint64(2 ** (len(name) - 1)) > 0
+        return halve(f"{name}0", rows[~ones]) | halve(f"{name}1", rows[ones])
 
-    return halve("s", [(stable_hash(member), member) for member in ids])
-
-
-def in_shard(identity: str, shard: str) -> bool:
-    bits = shard[1:]
-    return stable_hash(identity) % 2 ** len(bits) == int(bits[::-1] or "0", 2)
+    return halve("s", np.arange(len(hashes)))

@@ -1,9 +1,11 @@
 """The jobs of rules/descriptors.smk, and where a feature's vectors are."""
 
+import os
+import re
+from collections.abc import Callable
 from pathlib import Path
 
-from semetric.bundle import ROOT
-from semetric.dataset import lear
+from semetric import registry
 from semetric.dataset.imports import Import
 from semetric.planning import fingerprints
 from semetric.planning.images import ImagePlan
@@ -13,19 +15,16 @@ from semetric.planning.jobs import Inputs, Wildcards, job
 class DescriptorPlan:
     def __init__(self, images: ImagePlan) -> None:
         self.images, self.config, self.paths = images, images.config, images.paths
+        self.are_networks_apart: Callable[[], bool] = lambda: False
 
     def import_of(self, dataset: str, feature: str) -> Import | None:
         """Where a feature's vectors are read from. None if they are computed from images."""
+        if not self.images.is_imported(dataset, feature):
+            return None
         if file := self.config.datasets[dataset].embeddings.get(feature):
             return Import(feature, file)
-        folder = self.images.source(dataset).lear
-        if (
-            folder
-            and any(Path(folder).glob("*_dictionary.txt"))
-            and lear.feature_files(folder, feature)
-        ):
-            return Import(feature, folder, True, self.config.descriptor(feature).distance)
-        return None
+        folder = str(self.images.source(dataset).lear)
+        return Import(feature, folder, True, self.config.descriptor(feature).distance)
 
     def computed(self, dataset: str) -> list[str]:
         return [name for name in self.config.features(dataset) if not self.import_of(dataset, name)]
@@ -46,14 +45,22 @@ class DescriptorPlan:
             fit = "given" if self.images.given_splits(dataset) else f"seed{seed}"
         return self.paths.features.format(dataset=dataset, feature=feature, fit=fit)
 
-    def per_shard(self, template: str, w: Wildcards) -> list[str]:
-        self.images.unpacked(w.dataset)
-        shards = self.images.shards(w.dataset) if self.computed(w.dataset) else {}
-        return [template.format(**w, shard=name) for name in shards]
+    def pattern(self, networks: bool) -> str:
+        """Matches the names of the networks, or all others."""
+        names = {*registry.DESCRIPTORS, *self.config.descriptors}
+        own = [name for name in names if bool(self.config.descriptor(name).model) == networks]
+        return "|".join(map(re.escape, sorted(own)))
 
-    def environment(self, w: Wildcards) -> str:
-        name = "deep" if self.config.descriptor(w.feature).model else "semetric"
-        return str(ROOT / "envs" / f"{name}.yaml")
+    def networks_at_inspection(self, w: Wildcards) -> list[str]:
+        """Only where the inspection is due anyway, so that a new network does not rerun it."""
+        self.images.unpacked(w.dataset)
+        if self.images.is_in_job or self.are_networks_apart():
+            return []
+        survey = self.images.survey(w.dataset)
+        if not survey.is_new(w.shard) and os.path.exists(self.paths.inspection.format(**w)):
+            return []
+        names = (n for n in self.computed(w.dataset) if self.config.descriptor(n).model)
+        return [self.paths.network.format(feature=name) for name in names]
 
     def codebook_split(self, w: Wildcards) -> list[str]:
         seed = w.fit.removeprefix("seed")
@@ -68,14 +75,28 @@ class DescriptorPlan:
 
     def network_job(self, w: Wildcards) -> str:
         descriptor = self.config.descriptor(w.feature)
-        stamps = fingerprints.of_stamps(sorted(Path(descriptor.model).expanduser().glob("*")))
-        return job("descriptors.network", w, descriptor=descriptor, stamps=stamps)
+        content = self._content(sorted(Path(descriptor.model).expanduser().glob("*")))
+        return job("descriptors.network", w, descriptor=descriptor, content=content)
 
-    def describing_job(self, stage: str, w: Wildcards) -> str:
+    def codebook_job(self, w: Wildcards) -> str:
+        pictures = self.images.training_pictures(w.dataset)
+        return self._describing("codebook", w, pictures=pictures, untracked=["manifest", "split"])
+
+    def descriptors_job(self, w: Wildcards) -> str:
+        return self._describing("descriptors", w, version=self.images.shard_version(w))
+
+    def _describing(self, stage: str, w: Wildcards, **more: object) -> str:
         descriptor = self.config.descriptor(w.feature)
-        return job(stage, w, descriptor.code, descriptor=descriptor, entry=descriptor.code)
+        return job(f"descriptors.{stage}", w, descriptor.code, descriptor=descriptor, **more)
+
+    def imported_files(self, w: Wildcards) -> list[Path]:
+        source = self.import_of(w.dataset, w.feature)
+        return source.files() if source else []
 
     def imported_job(self, w: Wildcards) -> str:
-        source = self.import_of(w.dataset, w.feature)
-        stamps = fingerprints.of_stamps(source.files() if source else [])
-        return job("descriptors.imported", w, source=source, stamps=stamps)
+        source, files = self.import_of(w.dataset, w.feature), self.imported_files(w)
+        return job("descriptors.imported", w, source=source, content=self._content(files))
+
+    def _content(self, files: list[Path]) -> str:
+        memory = f"{self.paths.survey}/.checksums"
+        return fingerprints.of_large_files(files, memory) if files else ""

@@ -2,14 +2,15 @@
 
 import ast
 import hashlib
-import os
 import re
 from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 
 from semetric.bundle import PACKAGE
+from semetric.dataset.ledger import checksum, stamp
 from semetric.registry import MEASURES
+from semetric.storage.whole import write_text
 
 # The entries that a job uses reach it by name, so another entry's line must not rerun it.
 UNTRACKED = {"registry"}
@@ -24,21 +25,25 @@ def digest(parts: Iterable[object]) -> str:
     return hashed.hexdigest()[:16]
 
 
+def of_texts(texts: Iterable[str]) -> str:
+    return hashlib.sha256("\0".join(texts).encode(errors="surrogatepass")).hexdigest()[:16]
+
+
 def of_content(paths: Iterable[str | Path]) -> str:
     return digest(Path(path).read_bytes() for path in paths)
 
 
-def of_stamps(paths: Iterable[str | Path]) -> str:
-    """By size and time of change, for files too many or too large to read at every start."""
-
-    def stamp(path: str | Path) -> object:
+def of_large_files(paths: Iterable[Path], memory: str) -> str:
+    """Of their names and content. The folder `memory` spares reading them at every start."""
+    files = [path for path in paths if path.is_file()]
+    note = Path(memory, digest([*files, *map(stamp, files)]))
+    if not note.is_file():
+        content = digest((path.name, checksum(path)) for path in files)
         try:
-            status = os.stat(path)
-        except OSError:
-            return str(path)
-        return str(path), status.st_size, status.st_mtime_ns
-
-    return digest(map(stamp, paths))
+            write_text(note, content)
+        except OSError:  # a dry run may have no right to write
+            return content
+    return note.read_text(encoding="ascii")
 
 
 @cache

@@ -1,31 +1,47 @@
 """The jobs of rules/images.smk."""
 
 import os
+from pathlib import Path
 from typing import Any
 
+from semetric.dataset import lear
 from semetric.dataset.listing import Listing, Source, list_items
-from semetric.dataset.shards import shard_ids
 from semetric.errors import InputError, named
 from semetric.planning import fingerprints
 from semetric.planning.config import Config
 from semetric.planning.jobs import Wildcards, job
 from semetric.planning.layout import Layout
+from semetric.planning.survey import Summary, Survey
+from semetric.stages.images.survey import SurveyFiles
+from semetric.storage.records import read_artifact
 
 
 class ImagePlan:
     def __init__(self, config: Config, paths: Layout) -> None:
         self.config, self.paths = config, paths
         self.checkpoints: Any = None  # Snakemake's, once the rules are loaded
-        self._listings: dict[str, Listing] = {}
-        self._shards: dict[str, dict[str, list[str]]] = {}
+        self.is_in_job = False  # in a cluster job's own Snakemake
+        self.surveys: dict[str, Survey] = {}
+        self._summaries: dict[str, Summary] = {}
 
     def source(self, dataset: str) -> Source:
         own = self.config.datasets[dataset]
         root = self.paths.unpacked.format(dataset=dataset) if own.archive else ""
-        images, manifest, lear = (
+        images, manifest, in_lear = (
             p and os.path.join(root, p) for p in (own.images, own.manifest, own.lear)
         )
-        return Source(images, manifest, lear, own.classes)
+        labels = "folders" if "classification" in self.config.sections(dataset) else "keywords"
+        return Source(images, manifest, in_lear, own.classes, labels)
+
+    def is_imported(self, dataset: str, feature: str) -> bool:
+        if feature in self.config.datasets[dataset].embeddings:
+            return True
+        folder = self.source(dataset).lear
+        return bool(
+            folder
+            and any(Path(folder).glob("*_dictionary.txt"))
+            and lear.feature_files(folder, feature)
+        )
 
     def unpacked(self, dataset: str) -> list[str]:
         """The dataset's unpacked archive. Snakemake plans on from here once it exists."""
@@ -33,50 +49,65 @@ class ImagePlan:
             return []
         return list(self.checkpoints.unpack.get(dataset=dataset).output)
 
-    def listing(self, dataset: str) -> Listing:
+    def summary(self, dataset: str) -> Summary:
         self.unpacked(dataset)
-        if dataset not in self._listings:
-            try:
-                found = list_items(self.source(dataset))
-            except (InputError, OSError):
-                if not self.config.datasets[dataset].archive:
-                    raise
-                found = Listing(
-                    []
-                )  # mid-run, this would be a traceback: the listing job reports it
-            found.items = [item for item in found.items if not item.remove]
-            self._listings[dataset] = found
-        return self._listings[dataset]
+        if not self.is_in_job:
+            return self.survey(dataset).summary
+        if dataset not in self._summaries:
+            file = SurveyFiles(self.paths.survey, dataset).summary
+            self._summaries[dataset] = read_artifact(file, Summary)
+        return self._summaries[dataset]
 
-    def given_splits(self, dataset: str) -> set[str]:
-        return {item.split for item in self.listing(dataset).items} - {""}
+    def survey(self, dataset: str) -> Survey:
+        if dataset not in self.surveys:
+            if not self.config.datasets[dataset].archive:
+                self.surveys[dataset] = self._surveyed(dataset, list_items(self.source(dataset)))
+                return self.surveys[dataset]
+            try:
+                self.surveys[dataset] = self._surveyed(dataset, list_items(self.source(dataset)))
+                self._require_usable(dataset)
+            except (InputError, OSError) as error:
+                # Mid-run, this would be a traceback: the manifest job reports it.
+                self.surveys[dataset] = self._surveyed(dataset, Listing([]))
+                self.surveys[dataset].refuse(str(error))
+        return self.surveys[dataset]
+
+    def _surveyed(self, dataset: str, found: Listing) -> Survey:
+        is_unseen = all(self.is_imported(dataset, name) for name in self.config.features(dataset))
+        files = SurveyFiles(self.paths.survey, dataset)
+        return Survey(found, files, None if is_unseen else self.config.shard_size)
+
+    def given_splits(self, dataset: str) -> list[str]:
+        return self.summary(dataset).splits
 
     def has_test_images(self, dataset: str) -> bool:
         given = self.given_splits(dataset)
         return "test" in given if given else self.config.datasets[dataset].test_fraction > 0
 
-    def shards(self, dataset: str) -> dict[str, list[str]]:
-        """The paths in each."""
-        if dataset not in self._shards:
-            paths = {item.id: item.path for item in self.listing(dataset).items}
-            shards = shard_ids(paths, self.config.shard_size).items()
-            self._shards[dataset] = {name: [paths[i] for i in ids] for name, ids in shards}
-        return self._shards[dataset]
+    def per_shard(self, template: str, w: Wildcards) -> list[str]:
+        return [template.format(**w, shard=name) for name, _ in self.summary(w.dataset).shards]
+
+    def shard_version(self, w: Wildcards) -> str:
+        return self.summary(w.dataset).shard_versions[w.shard]
 
     def require_usable(self) -> None:
         """Stop before any job on what is wrong with the datasets that are at hand."""
-        from semetric.dataset import checks, table  # pandas, which a job's own Snakemake can spare
-
         for name in self.config.used_datasets:
             if not self.config.datasets[name].archive:
-                items = table.as_table(self.listing(name).items)
-                checks.require_usable(items, **self._needs(name), about=f"dataset {name}")
+                self._require_usable(name)
+
+    def _require_usable(self, dataset: str) -> None:
+        from semetric.dataset import checks, table  # pandas, which a job's own Snakemake can spare
+
+        items = table.table_of(self.survey(dataset).listing.columns())
+        checks.require_usable(items, **self._needs(dataset), about=f"dataset {dataset}")
 
     def require_focus(self) -> None:
         section = self.config.classification
         if not section or any(self.config.datasets[name].archive for name in section.datasets):
             return
-        labels = {item.label for name in section.datasets for item in self.listing(name).items}
+        datasets = section.datasets if section.focus else []
+        labels = {label for name in datasets for label in self.survey(name).listing.labels}
         if unknown := [label for label in section.focus if label not in labels]:
             choices = named(sorted(labels), 40)
             raise InputError(
@@ -86,29 +117,35 @@ class ImagePlan:
     def unpack_job(self, w: Wildcards) -> str:
         return job("images.unpack", w, **vars(self.config.datasets[w.dataset].archive))
 
-    def listing_job(self, w: Wildcards) -> str:
-        found = self.listing(w.dataset)
-        digest = fingerprints.digest(
-            [*found.items, found.notices, found.imageless, found.keyword_parents]
-        )
-        source = self.source(w.dataset)
-        return job("images.listing", w, source=source, digest=digest, **self._needs(w.dataset))
-
     def inspection_job(self, w: Wildcards) -> str:
-        digest = fingerprints.of_stamps(self.shards(w.dataset)[w.shard])
-        return job("images.inspection", w, source=self.source(w.dataset), digest=digest)
+        return job("images.inspection", w, version=self.shard_version(w), untracked=["networks"])
 
     def manifest_job(self, w: Wildcards) -> str:
         own, needs = self.config.datasets[w.dataset], self._needs(w.dataset)
         tree = own.taxonomy if "annotation" in needs["tasks"] and own.taxonomy != "flat" else None
-        keywords = {
-            "keyword_taxonomy": tree,
-            "content": fingerprints.of_content(filter(None, [tree])),
-        }
-        return job("images.manifest", w, skip_unreadable=own.skip_unreadable, **needs, **keywords)
+        return job(
+            "images.manifest",
+            w,
+            version=self.summary(w.dataset).version,
+            skip_unreadable=own.skip_unreadable,
+            **needs,
+            keyword_taxonomy=tree,
+            content=fingerprints.of_content(filter(None, [tree])),
+        )
 
     def split_job(self, w: Wildcards) -> str:
         return job("images.split", w, test_fraction=self.config.datasets[w.dataset].test_fraction)
+
+    def training_pictures(self, dataset: str) -> str:
+        """A digest of all that decides which pictures are for training, and not of their paths."""
+        summary = self.summary(dataset)
+        deciding = ["ids", "splits"] if summary.splits else ["ids", "labels", "groups"]
+        fraction = 0 if summary.splits else self.config.datasets[dataset].test_fraction
+        stages = (f"stages.images.{name}" for name in ("inspection", "manifest", "split"))
+        columns = [summary.columns[name] for name in deciding]
+        return fingerprints.digest(
+            [columns, summary.shards, fraction, fingerprints.of_code(*stages)]
+        )
 
     def _needs(self, dataset: str) -> Any:
         tested = self.config.datasets[dataset].test_fraction > 0

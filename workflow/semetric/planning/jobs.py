@@ -14,7 +14,7 @@ Inputs = dict[str, str | list[str]]
 # Paths come from the environment, so that moving the installation reruns nothing.
 COMMAND = (
     '"$SEMETRIC_PYTHON" -P "$SEMETRIC_LAUNCH" {threads} {params.job:q} --counts {params.counts:q} '
-    "--log {log:q} --output {output:q} --input {input:q}"
+    '--survey "$SEMETRIC_SURVEY" --log {log:q} --output {output:q} --input {input:q}'
 )
 MEGABYTES_PER_THREAD = 40
 MOST_THREADS = 8

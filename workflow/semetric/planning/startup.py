@@ -3,13 +3,15 @@
 import logging
 import os
 import sys
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from semetric.bundle import PACKAGE
 from semetric.errors import ERROR_MARK, InputError
 from semetric.planning.checking import complete
-from semetric.planning.execution import before_jobs
+from semetric.planning.execution import before_jobs, keep_finished_outputs
+from semetric.planning.handover import hand_over
 from semetric.planning.plan import Plan
 from semetric.planning.staleness import rerun_stale_results
 from semetric.planning.yaml_files import Typed, bundled_config, merged, read_config
@@ -25,8 +27,6 @@ def open_plan(given: Typed, workflow: Any, checkpoints: Any) -> Plan:
     os.environ["SEMETRIC_PYTHON"] = "python" if in_conda else sys.executable
     os.environ["SEMETRIC_LAUNCH"] = str(PACKAGE / "launch.py")
     os.environ["SEMETRIC_SERVER"] = ""
-    if sys.platform == "linux" and not in_conda:
-        before_jobs(_start_server)
     if os.environ.get("SEMETRIC_BRIEF") and workflow.is_main_process:
         logging.getLogger("snakemake.logging").addFilter(_is_news)
     try:
@@ -35,6 +35,7 @@ def open_plan(given: Typed, workflow: Any, checkpoints: Any) -> Plan:
         if "datasets" not in given and not workflow.overwrite_configfiles:
             given = merged(bundled_config(), given)
         plan = Plan(complete(given))
+        plan.images.is_in_job = not workflow.is_main_process
         if workflow.is_main_process:
             for feature in [] if in_conda else plan.descriptors.networks():
                 require_deep(feature)
@@ -44,13 +45,26 @@ def open_plan(given: Typed, workflow: Any, checkpoints: Any) -> Plan:
     except (InputError, OSError) as error:
         stop(error)
     plan.images.checkpoints = checkpoints
+    plan.descriptors.are_networks_apart = partial(_are_networks_apart, workflow, in_conda)
+    os.environ["SEMETRIC_SURVEY"] = plan.paths.survey
+    keep_finished_outputs()
+    before_jobs(workflow, partial(_prepare, plan, sys.platform == "linux" and not in_conda))
     _opened.append((plan, os.getcwd(), workflow))
     return plan
 
 
-def _start_server(dag: Any) -> None:
-    if dag.workflow.local_exec and not os.environ["SEMETRIC_SERVER"]:
+def _are_networks_apart(workflow: Any, in_conda: bool) -> bool:
+    """Whether they need an environment or resources that a shard's inspection lacks."""
+    given = workflow.resource_settings
+    has_own = "descriptors" in {*given.overwrite_resources, *given.overwrite_threads}
+    return in_conda or has_own or not workflow.local_exec
+
+
+def _prepare(plan: Plan, can_fork: bool, dag: Any, jobs: list[Any]) -> None:
+    if can_fork and dag.workflow.local_exec and not os.environ["SEMETRIC_SERVER"]:
         os.environ["SEMETRIC_SERVER"] = server.start()
+    if dag.workflow.is_main_process:
+        hand_over(plan.images, dag, jobs)
 
 
 def finished_results() -> list[str]:

@@ -1,6 +1,9 @@
 """The types that stages share: the job, results other than artifacts, and keys of inputs."""
 
+import json
+from collections.abc import Mapping
 from dataclasses import dataclass
+from pathlib import Path
 from typing import NamedTuple
 
 from semetric.storage.hdf5 import Content
@@ -11,6 +14,18 @@ class Job:
     parameters: str  # JSON
     origin: str
     outputs: list[str]
+    survey: str  # the folder in which the planner left what it found in the datasets
+
+
+def made_ahead(output: str) -> Path:
+    """Where an earlier job leaves an output: Snakemake would clear the output's own name."""
+    return Path(output).with_name(f".{Path(output).name}.ahead")
+
+
+def tracked(parameters: str, inputs: Mapping[str, list[str]]) -> list[str]:
+    """The inputs that count towards the origin. The parameters say all that matters of the rest."""
+    untracked = json.loads(parameters).get("untracked", [])
+    return [path for name, paths in inputs.items() if name not in untracked for path in paths]
 
 
 @dataclass(frozen=True)

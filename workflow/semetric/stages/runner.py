@@ -14,7 +14,8 @@ from pathlib import Path
 
 from semetric.errors import ERROR_MARK, InputError, show_warnings
 from semetric.stages import signature
-from semetric.stages.job import Job
+from semetric.stages.job import Job, made_ahead, tracked
+from semetric.storage.hdf5 import read_header
 from semetric.storage.origins import origin, origin_file, origin_of
 
 TITLE = ("stage", "dataset", "feature", "method", "shard", "part")
@@ -25,23 +26,25 @@ log = logging.getLogger("semetric")
 def run_command(arguments: Sequence[str]) -> int:
     parser = argparse.ArgumentParser()
     parser.add_argument("parameters")
-    parser.add_argument("--counts", required=True)
+    parser.add_argument("--counts", required=True, help="how many inputs each name has, as JSON")
+    parser.add_argument("--survey", required=True)
     parser.add_argument("--log", required=True)
     parser.add_argument("--output", nargs="+")
     parser.add_argument("--input", nargs="*")
     given = parser.parse_args(arguments)
-    return run_stage(given.parameters, given.counts, given.input, given.output, given.log)
+    remaining, counts = iter(given.input), json.loads(given.counts)
+    inputs = {name: list(islice(remaining, count)) for name, count in counts.items()}
+    own = origin(given.parameters, map(origin_of, tracked(given.parameters, inputs)))
+    return run_stage(Job(given.parameters, own, given.output, given.survey), inputs, given.log)
 
 
-def run_stage(
-    parameters: str, counts: str, inputs: list[str], outputs: list[str], log_path: str
-) -> int:
-    """`counts` says in JSON how many of `inputs` each name has.
-
-    Everything goes to the log; errors, warnings and progress go to the terminal too.
-    """
-    started, known, remaining = time.monotonic(), json.loads(parameters), iter(inputs)
-    named = {name: list(islice(remaining, count)) for name, count in json.loads(counts).items()}
+def run_stage(job: Job, inputs: dict[str, list[str]], log_path: str) -> int:
+    """Everything goes to the log; errors, warnings and progress go to the terminal too."""
+    if all(os.path.exists(path) and origin_of(path) == job.origin for path in job.outputs):
+        for path in job.outputs:  # of an earlier attempt, in which another job of its group failed
+            os.utime(path)
+        return 0
+    started, known = time.monotonic(), json.loads(job.parameters)
     title = " ".join(known[name] for name in TITLE if name in known).partition(".")[2]
     terminal = logging.StreamHandler(os.fdopen(os.dup(2), "w", errors="backslashreplace"))
     terminal.addFilter(lambda r: r.levelno >= logging.WARNING or r.name == "semetric.progress")
@@ -56,11 +59,11 @@ def run_stage(
             os.dup2(file.fileno(), 2)
         log.addHandler(logging.StreamHandler(sys.stderr))
         show_warnings(log.warning)
-        job = Job(parameters, origin(parameters, map(origin_of, inputs)), outputs)
-        for path in outputs:
+        for path in job.outputs:
             origin_file(path).unlink(missing_ok=True)
-        stage = import_module(f"semetric.stages.{known['stage']}").run
-        signature.write(signature.call(stage, named, job), job)
+        if not _take_over(job):
+            stage = import_module(f"semetric.stages.{known['stage']}").run
+            signature.write(signature.call(stage, inputs, job), job)
     except (InputError, OSError) as error:
         log.error("%s%s", ERROR_MARK, error)
         return 1
@@ -71,6 +74,19 @@ def run_stage(
     spent = time.monotonic() - started, _peak_megabytes(), time.process_time()
     log.info("done in %.1f s, peak memory %d MB, %.2f s of CPU", *spent)
     return 0
+
+
+def _take_over(job: Job) -> bool:
+    """Whether an earlier job has made this one's output."""
+    if not (ahead := made_ahead(job.outputs[0])).exists():
+        return False
+    if read_header(ahead).origin != job.origin:
+        ahead.unlink()
+        return False
+    ahead.replace(job.outputs[0])
+    os.utime(job.outputs[0])
+    log.info("made by the shard's inspection")
+    return True
 
 
 def _peak_megabytes() -> int:

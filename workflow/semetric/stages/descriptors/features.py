@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
+from semetric.errors import InputError
 from semetric.stages.descriptors.artifacts import Descriptors, Features
 from semetric.stages.images.artifacts import Manifest
 from semetric.storage.records import read_artifact
@@ -17,6 +18,11 @@ def run(manifest: Manifest, shards: list[Path]) -> Features:
             if gathered is None:
                 vectors = np.empty((len(manifest), shard.descriptor.width), np.float32)
                 gathered = Features(manifest.ids, vectors, shard.descriptor)
+            if shard.descriptor.weights != gathered.descriptor.weights:
+                raise InputError(
+                    f"{shard.descriptor.name}: its weights changed between shards. "
+                    "Add `--forcerun descriptors`"
+                )
             gathered.vectors[[row_of[name] for name in shard.ids]] = shard.vectors
     assert gathered
     return gathered

@@ -9,10 +9,12 @@ from semetric.dataset.keyword_tree import KeywordTree
 
 
 @dataclass(frozen=True)
-class Listing(Columns):
-    notices: list[str]
-    imageless: list[str]  # classes that are named without an image
-    keyword_parents: list[tuple[str, str]]
+class Inspection:
+    """Of one shard."""
+
+    ids: np.ndarray
+    digests: np.ndarray
+    problems: np.ndarray
 
 
 @dataclass(frozen=True)

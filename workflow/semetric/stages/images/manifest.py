@@ -1,39 +1,50 @@
 """The images that the experiment uses, and which of them must stay on one side of a split."""
 
 import logging
+from dataclasses import replace
+
+import numpy as np
 
 from semetric.dataset.checks import leaks, require_usable
 from semetric.dataset.data import readable
 from semetric.dataset.keyword_tree import KeywordTree, words_in
 from semetric.dataset.placement import read_hierarchy
 from semetric.dataset.table import columns_of, table_of
-from semetric.errors import listed, warn
-from semetric.stages.images.artifacts import Listing, Manifest
-from semetric.stages.images.inspection import Inspection
+from semetric.errors import InputError, listed, warn
+from semetric.stages.images.artifacts import Inspection, Manifest
+from semetric.stages.images.survey import Listing, SurveyFiles, read_survey
+from semetric.stages.job import Job
 from semetric.storage.hdf5 import texts
 
 ADVICE = "set `skip_unreadable: true`. `semetric check` lists them all."
 
 
 def run(
-    listing: Listing,
     inspections: list[Inspection],
     *,
+    job: Job,
+    dataset: str,
+    version: str,
     tasks: list[str],
     tested: bool,
     skip_unreadable: bool,
     keyword_taxonomy: str | None,
 ) -> Manifest:
-    table = table_of(listing).assign(problem="").set_index("id")
+    listing = read_survey(SurveyFiles(job.survey, dataset).listing, Listing, version)
+    if listing.problem:
+        raise InputError(listing.problem)
+    warn(*listing.notices)
+    digests, problems = (np.full(len(listing.ids), "", object) for _ in range(2))
     for shard in inspections:
-        table.loc[shard.ids, "digest"], table.loc[shard.ids, "problem"] = (
-            shard.digests,
-            shard.problems,
-        )
-    skipped = sorted(filter(None, table["problem"]))
-    logging.getLogger("semetric").info("\n".join(skipped))
-    table = readable(table.reset_index(), skip_unreadable, ADVICE)
-    require_usable(table, tasks, tested, "without the unreadable images")
+        rows = np.searchsorted(listing.ids, shard.ids)
+        digests[rows], problems[rows] = shard.digests, shard.problems
+    broken = problems != ""
+    problems[broken] = listing.paths[broken] + ": " + problems[broken]
+    table = table_of(replace(listing.columns(), digests=digests))
+    if skipped := sorted(problems[broken]):
+        logging.getLogger("semetric").info("\n".join(skipped))
+        table = readable(table.assign(problem=problems), skip_unreadable, ADVICE)
+        require_usable(table, tasks, tested, "without the unreadable images")
     if found := leaks(table):
         warn(listed("the given split leaks:", found, 5))
     tree = KeywordTree.under(read_hierarchy(keyword_taxonomy))
