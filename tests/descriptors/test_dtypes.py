@@ -43,6 +43,19 @@ def test_auto_takes_16_bits_where_they_are_there_and_agree(folder, hardware, mon
         Network(folder, SIZE, dtype="half")
 
 
+@pytest.mark.parametrize("kind", ["Dinov2Model", "SiglipVisionModel"])
+def test_packed_weights_and_short_passes_give_what_autocast_does(
+    kind, hardware, tmp_path, monkeypatch
+):
+    saved(tmp_path, kind)
+    with monkeypatch.context() as patch:
+        patch.setattr(deep, "CACHED_PIXELS", 2 * SIZE**2)
+        found = Network(str(tmp_path), SIZE, dtype="bfloat16")(PICTURES * 3)
+    monkeypatch.setattr(deep, "pack_linear_layers", lambda model: None)
+    plain = Network(str(tmp_path), SIZE, dtype="bfloat16")(PICTURES * 3)
+    np.testing.assert_allclose(found, plain, atol=0.01)
+
+
 def test_an_overflow_in_float16_is_never_a_vector(folder, hardware, tmp_path):
     hardware[:] = ["float16"]
     edit_weights(

@@ -21,10 +21,12 @@ from semetric.descriptors.normalization import (
     format_1_normalization,
     stated_normalization,
 )
+from semetric.descriptors.packing import pack_linear_layers
 from semetric.descriptors.pixels import as_rgb
 from semetric.errors import InputError, named
 
 POOLINGS = ("own", "first-token")
+CACHED_PIXELS = 4 * 224**2  # of a pass whose activations stay in a processor's cache
 LEAST_AGREEMENT = 0.995  # cosine with float32, below which a network is unfit for 16 bits
 
 Forward = Callable[[torch.Tensor], list[torch.Tensor]]
@@ -45,7 +47,7 @@ class Network:
             raise InputError(f"the pooling {pooling!r} is none of {named(POOLINGS)}")
         usable = usable_dtype(dtype)
         self.size, self.dtype = size, "float32"
-        self.forward, normalization = _load(folder, size, pooling)
+        self.model, self.forward, normalization = _load(folder, size, pooling)
         self.mean, self.deviation = (
             torch.tensor(np.asarray(values, np.float32) * 255, device=best_device())
             for values in (normalization.mean, normalization.deviation)
@@ -56,6 +58,8 @@ class Network:
         if not np.isfinite(exact).all():
             raise InputError(f"the model in {folder} gives values that are not finite")
         self.dtype = usable
+        if (best_device(), usable) == ("cpu", "bfloat16"):
+            pack_linear_layers(self.model)
         if dtype == "auto" and not np.vdot(exact, self._rows(probe)) >= LEAST_AGREEMENT:
             self.dtype = "float32"
 
@@ -71,7 +75,10 @@ class Network:
         )
 
     def embed(self, squares: np.ndarray) -> np.ndarray:
-        rows = self._rows(squares)
+        in_cache = (best_device(), self.dtype) == ("cpu", "bfloat16")
+        step = max(1, CACHED_PIXELS // self.size**2) if in_cache else len(squares)
+        starts = range(0, len(squares), step)
+        rows = np.concatenate([self._rows(squares[start : start + step]) for start in starts])
         if not np.isfinite(rows).all():
             raise InputError(f"the network gives values that are not finite in {self.dtype}")
         return rows
@@ -88,15 +95,16 @@ class Network:
             return (torch.cat(units, dim=1) / len(units) ** 0.5).cpu().numpy()
 
 
-def _load(folder: str, size: int, pooling: str) -> tuple[Forward, Normalization]:
+def _load(folder: str, size: int, pooling: str) -> tuple[torch.nn.Module, Forward, Normalization]:
     if "model_type" not in read_json(folder, "config.json"):
         model = load_timm(folder, size)
         settings = model.pretrained_cfg
-        return lambda pixels: [model(pixels)], Normalization(settings["mean"], settings["std"])
+        normalization = Normalization(settings["mean"], settings["std"])
+        return model, lambda pixels: [model(pixels)], normalization
     if pooling == "first-token":
         family, normalization = FORMAT_1, format_1_normalization(folder)
     else:
         family = family_of(folder)
         normalization = stated_normalization(folder, family.usual)
     model = load_transformers(folder, family.unused, family.loader)
-    return partial(family.pool, model), normalization
+    return model, partial(family.pool, model), normalization
