@@ -32,6 +32,7 @@ def test_all_that_a_sidecar_holds_stays_and_nothing_is_added_twice(tmp_path):
     before = b'<?xpacket begin="" id="W5M0MpCehiHzreSzNTczkc9d"?>' + before + b'<?xpacket end="w"?>'
     (sidecar := tmp_path / "a.xmp").write_bytes(before)
     sidecar.chmod(0o640)
+    (tmp_path / ".a.xmp.0badc0de.part").write_text("left by a kill")
     add(photo(tmp_path / "a.jpg"), SEA[:2], SEA, ("sky",))
     after = sidecar.read_bytes()
 

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from click.testing import CliRunner
 
-from photo_files import exiftool, needs_exiftool, photo, read_back
+from photo_files import exiftool, needs_exiftool, packet, photo, read_back
 from projects import class_folders, write_csv
 from semetric.cli import main
 from semetric.dataset.xmp import Packet
@@ -113,6 +113,18 @@ def test_a_precision_can_be_asked_for(library):
         assert (
             refusal in semetric("predict", model, "absent", "--precision", asked, status=2).stderr
         )
+
+
+@needs_exiftool
+def test_update_and_evaluate_take_keywords_whatever_the_folders(library, tmp_path):
+    for number in range(161, 176):
+        xmp = packet(None, [*map("|".join, shown(number)), *["Nature|new"] * (number % 2)])
+        painted(tmp_path / ("Rome", "Paris")[number % 2] / f"{number}.jpg", number, xmp)
+    painted(tmp_path / "Rome/unlabelled.jpg", 191)
+    (scores,) = rows(semetric("evaluate", library[0] / "m.h5", tmp_path))
+    assert scores["images"] == "15" and float(scores["micro_precision"]) == 100
+    said = semetric("update", library[0] / "m.h5", tmp_path, "-o", tmp_path / "new.h5").stdout
+    assert "new keywords (1): 'new'" in said and "described 15 images" in said
 
 
 def test_a_classifier_writes_its_label_or_what_is_sure(tmp_path, monkeypatch):

@@ -60,7 +60,7 @@ class SidecarWriter:
             _note(packet, elsewhere if ADDED in packet else present, new, is_copy)
             # A program reads one list of one file, and must find all keywords there.
             _extend_lists(packet, [*present, *new])
-            _save(target, packet)
+            _save(target, packet, self.finder.has_leftovers)
         return True
 
     def notices(self) -> list[str]:
@@ -138,7 +138,7 @@ def _word(name: str) -> str:
     return same_text(name).replace("|", "/").strip()
 
 
-def _save(path: str, packet: Packet) -> None:
+def _save(path: str, packet: Packet, sweep: bool) -> None:
     """A link stays a link, and a file keeps its permissions."""
     real = os.path.realpath(path)
     exists = os.path.exists(real)
@@ -146,7 +146,7 @@ def _save(path: str, packet: Packet) -> None:
         raise ValueError("a link to a file that is no sidecar")
     if exists and not (os.stat(real).st_mode & 0o222 and os.access(real, os.W_OK)):
         raise ValueError("write-protected")
-    with replacing(real) as temporary:
+    with replacing(real, sweep) as temporary:
         temporary.write_bytes(bytes(packet))
         if exists:
             shutil.copymode(real, temporary)

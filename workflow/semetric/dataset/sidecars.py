@@ -29,12 +29,15 @@ class SidecarFinder:
     def __init__(self) -> None:
         self.folder: str | None = None
         self.by_stem: defaultdict[str, list[str]] = defaultdict(list)
+        self.has_leftovers = False  # of a writer that was killed
 
     def __call__(self, photo: str) -> Sidecars:
         folder, name = os.path.split(photo)
         if folder != self.folder:
             self.folder, self.by_stem = None, defaultdict(list)
-            for entry in os.listdir(folder or "."):
+            entries = os.listdir(folder or ".")
+            self.has_leftovers = any(entry.endswith(".part") for entry in entries)
+            for entry in entries:
                 self.by_stem[same_text(os.path.splitext(entry)[0])].append(entry)
             self.folder = folder
         stem = os.path.splitext(name)[0]

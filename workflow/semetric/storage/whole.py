@@ -11,11 +11,14 @@ from pathlib import Path
 
 
 @contextmanager
-def replacing(path: str | Path) -> Iterator[Path]:
-    """A temporary name to write to, which becomes `path` once the writing has succeeded."""
+def replacing(path: str | Path, sweep: bool = True) -> Iterator[Path]:
+    """A temporary name to write to, which becomes `path` once the writing has succeeded.
+
+    `sweep` lists the folder, to remove what a killed writer of this file has left.
+    """
     path = Path(path)
     path.parent.mkdir(parents=True, exist_ok=True)
-    for left_by_a_kill in path.parent.glob(f".{glob.escape(path.name)}.*.part"):
+    for left_by_a_kill in path.parent.glob(f".{glob.escape(path.name)}.*.part") if sweep else ():
         left_by_a_kill.unlink(missing_ok=True)
     temporary = path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}.part")
     try:
