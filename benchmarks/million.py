@@ -11,11 +11,13 @@ import subprocess
 import sys
 import time
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
 import yaml
 
+from semetric import load_model
 from semetric.blocks import row_blocks
 
 WIDTH, CLASSES, BRANCHES, VARIANTS = 384, 1_000, 10, 4
@@ -107,15 +109,41 @@ def print_results(folder: Path) -> None:
     logs, tables = folder / "results" / "logs", folder / "results" / "tables"
     jobs = []
     for log in logs.rglob("*.log"):
-        seconds, peak = re.findall(r"done in (\S+) s.*peak memory (\d+)", log.read_text())[-1]
-        jobs.append((int(peak), float(seconds), log.relative_to(logs).with_suffix("")))
-    for peak, seconds, name in sorted(jobs, reverse=True):
-        print(f"{peak:8d} MB{seconds:8.0f} s  {name}")
+        last = re.findall(r"done in (\S+) s, peak memory (\d+) MB, (\S+) s", log.read_text())[-1]
+        seconds, peak, cpu = map(float, last)
+        jobs.append((peak, seconds, cpu, log.relative_to(logs).with_suffix("")))
+    for job in sorted(jobs, reverse=True):
+        print("{:8.0f} MB{:8.0f} s{:8.0f} s of CPU time  {}".format(*job))
     scores = pd.read_csv(tables / "classification.csv")
     print(scores[["method", "accuracy", "top5_accuracy", "calibration_error"]].to_string())
     audit = pd.read_csv(tables / "audit" / "synthetic.csv", usecols=["id", "reason"])
     audit = audit.merge(pd.read_csv(folder / "planted.csv"), how="left").fillna("none")
     print(pd.crosstab(audit["reason"], audit["planted"]), flush=True)
+
+
+def print_searches(folder: Path) -> None:
+    """One query at a time. The first of a kind also prepares what later ones share."""
+    model, rng = (
+        load_model(folder / "results" / "models" / "synthetic.h5"),
+        np.random.default_rng(2),
+    )
+    (vectors,) = model.parts[0].training.vectors
+    count, queries = len(vectors), synthetic_rows(np.arange(4), rng)
+
+    def time_searches(title: str, **how: Any) -> None:
+        seconds = []
+        for query in queries:
+            started = time.perf_counter(), time.process_time()
+            model.search({"rows": query[None]}, **how)
+            seconds.append((time.perf_counter() - started[0], time.process_time() - started[1]))
+        first, later = seconds[0], np.median(seconds[1:], axis=0)
+        figures = "{:.2f} s ({:.2f} s of CPU time), then {:.2f} s ({:.2f})".format(*first, *later)
+        print(f"Search of {count:,} {title}: {figures}", flush=True)
+
+    time_searches("training rows by meaning")
+    embedded = model.embed(embeddings={"rows": vectors[:CLASSES]})
+    time_searches("rows of `embed`", collection=np.tile(embedded, (count // CLASSES, 1)))
+    time_searches("training rows by look", by="look")
 
 
 def main(root: Path, sizes: list[int]) -> None:
@@ -127,6 +155,7 @@ def main(root: Path, sizes: list[int]) -> None:
         times.append(run(folder))
         print("{:,} rows: {:.1f} min, and {:.1f} min of CPU time".format(size, *times[-1] / 60))
         print_results(folder)
+        print_searches(folder)
     if len(sizes) > 1:
         print("Growth: {:.1f}-fold, and {:.1f}-fold in CPU time".format(*times[-1] / times[0]))
 

@@ -10,6 +10,7 @@ from semetric import AutoClassifier, InputError, InputWarning, load_model
 LIMITS = {
     "classification.auto.MOST_COMPARED_ROWS": 300,
     "classification.kernel.MOST_VALIDATION_ROWS": 200,
+    "learners.embedding.MOST_COPIED_ROWS": 400,
     "learners.preparation.MOST_MEASURED_ROWS": 400,
     "learners.ridge.MOST_PRECISE_ROWS": 400,
     "learners.training.MOST_AUTO_ROWS": 400,

@@ -33,14 +33,13 @@ def in_blocks(
     work: Callable[[slice], np.ndarray], rows: int, row_bytes: int, budget: int = BLOCK_BYTES
 ) -> np.ndarray:
     """The rows that `work` gives for each block, in one array and never in memory twice."""
-    first, *others = row_blocks(rows, row_bytes, budget) or [slice(0, 0)]
-    start = work(first)
-    if not others:
-        return start
-    whole = np.empty((rows, *start.shape[1:]), start.dtype)
-    whole[first] = start
-    for block in others:
-        whole[block] = work(block)
+    blocks = row_blocks(rows, row_bytes, budget)
+    if len(blocks) <= 1:
+        return work(slice(0, rows))
+    for block, part in zip(blocks, in_threads(work, blocks), strict=True):
+        if not block.start:
+            whole = np.empty((rows, *part.shape[1:]), part.dtype)
+        whole[block] = part
     return whole
 
 

@@ -38,6 +38,9 @@ def _best(problem: Problem) -> Space:
     def judged(name: str) -> tuple[Space, np.ndarray]:
         """The space with its best k noted, and its loss on each held-out row."""
         space, counts, found, trials = rivals[name](), [NEIGHBOUR_COUNTS[0]], None, []
+        if space.by_outputs and problem.kept:  # nothing is left to choose
+            space.notes.settings = {"method": name, "k": counts[0], **space.notes.settings}
+            return space, np.zeros(0)
         if not space.by_outputs:
             counts = [k for k in NEIGHBOUR_COUNTS if k < len(y)] or [1]
             found = unseen_neighbours(space, problem.groups, max(counts))

@@ -174,6 +174,24 @@ def calibrate(
 
     `found` saves the search: `unseen_neighbours` at this k or a larger one.
     """
+    voter, rows, chances = calibrated_chances(space, y, groups, cost, k, decision, found)
+    return voter, rows, trial_votes(voter, space, rows, chances)
+
+
+def trial_votes(voter: Voter, space: Space, rows: np.ndarray, chances: np.ndarray) -> Votes:
+    return replace(voter, prototypes=space.trial_prototypes).decide(space.trial_of(rows), chances)
+
+
+def calibrated_chances(
+    space: Space,
+    y: np.ndarray,
+    groups: np.ndarray,
+    cost: np.ndarray,
+    k: int,
+    decision: str,
+    found: Found | None = None,
+) -> tuple[Voter, np.ndarray, np.ndarray]:
+    """As `calibrate`, before any class is ranked."""
     rows = np.flatnonzero(space.unseen)
     trial = Voter(space.trial, y, space.trial_prototypes, cost, k, decision, None, space.by_outputs)
     Z = space.trial_of(rows)
@@ -188,7 +206,7 @@ def calibrate(
     elif len(rows):
         trial.sharpness, _ = fit_sharpness(evidence, y[rows][some])
     voter = replace(trial, reference=space.reference, prototypes=space.prototypes)
-    return voter, rows, trial.decide(Z, trial.probabilities(Z, found))
+    return voter, rows, trial.probabilities(Z, found)
 
 
 def _output_sharpness(evidence: np.ndarray, y: np.ndarray, cost: np.ndarray) -> np.ndarray:

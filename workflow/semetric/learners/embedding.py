@@ -20,6 +20,7 @@ from semetric.splits import has_classmates, stratified_sample
 
 LANDMARKS = 5_000
 TUNING_ROWS = 2_000
+MOST_COPIED_ROWS = 50_000
 FEWEST_TO_TUNE_ON = 10
 USUAL_PENALTY = 0.1
 MOST_SEMANTIC_SHARE = 0.9
@@ -65,21 +66,22 @@ def fit_embedding(
     else:
         whitening, gamma, penalty = _tune(choices, X[rows], y[rows], groups[rows], kernel)
 
-    projection = choices[whitening]
-    inputs = projection(X)
+    projection = prepare = choices[whitening]
+    # A prepared copy of many rows would be large.
+    inputs = prepare(X).__getitem__ if len(X) <= MOST_COPIED_ROWS else lambda r: prepare(X[r])
     if kernel:
-        chosen = inputs[np.sort(rng.permutation(len(X))[:landmarks])]
+        chosen = inputs(np.sort(rng.permutation(len(X))[:landmarks]))
         projection = replace(projection, landmarks=chosen, gamma=gamma)
         weights, outputs = fit_ridge(
-            lambda rows: rbf(inputs[rows], chosen, gamma),
+            lambda rows: rbf(inputs(rows), chosen, gamma),
             penalty * rbf(chosen, chosen, gamma),
             targets,
             groups,
             placed,
         )
     else:
-        ridge = penalty * np.eye(inputs.shape[1])
-        weights, outputs = fit_ridge(inputs.__getitem__, ridge, targets, groups, placed)
+        ridge = penalty * np.eye(prepare(X[:1]).shape[1])
+        weights, outputs = fit_ridge(inputs, ridge, targets, groups, placed)
 
     settings: Settings = {"whitening": whitening, "penalty": penalty}
     rows = np.arange(len(y)) if placed is None else np.flatnonzero(placed)

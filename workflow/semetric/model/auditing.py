@@ -75,10 +75,11 @@ def left_out_judge(classifier: Classifier) -> Callable[[np.ndarray], np.ndarray]
         return lambda rows: voter.chances(voter.reference[rows])
     seed, settings = classifier.recipe.seed, classifier.notes.settings
     inside = sample_of_groups(voter.y, training.items.links, MOST_JUDGES, rng_for(seed, "audit"))
-    judges = training[inside]
+    judges, recipe = training[inside], Recipe(seed=seed)
     if len(judges) > MOST_VALIDATION_ROWS:  # then ridge places only what is held out
         judges = replace(judges, held_out=np.ones(len(judges), bool))
-    problem = ClassificationProblem(judges, classifier.classes, Recipe(seed=seed), classifier.text)
+        recipe = replace(recipe, decision="weighted")  # only chances count, so weigh no answers
+    problem = ClassificationProblem(judges, classifier.classes, recipe, classifier.text)
     kept: Settings = settings if voter.by_outputs else {"method": "semantic-kernel"}
     ridge, places = Classifier.fit(problem, kept, classifier.fusion), inside.cumsum() - 1
 

@@ -9,7 +9,7 @@ import numpy as np
 from semetric.classification.decision import favouring_rare_classes, within_allowance
 from semetric.classification.recipe import Recipe
 from semetric.classification.space import Notes, Problem, Space
-from semetric.classification.voting import Voter, Votes, calibrate, cost_of
+from semetric.classification.voting import Voter, Votes, calibrated_chances, cost_of, trial_votes
 from semetric.grid import NO_MEASURE, SHUFFLED, TEXTLESS
 from semetric.learners.grid_walk import Settings
 from semetric.learners.label_text import USUAL_WEIGHT, text_scores
@@ -105,12 +105,10 @@ class ClassificationProblem:
 
         def under(cost: np.ndarray) -> tuple[Voter, np.ndarray, np.ndarray]:
             links = self.training.items.links
-            voter, rows, votes = calibrate(space, self.y, links, cost, k, recipe.decision)
-            return (
-                replace(voter, balance=float(recipe.balance == "equal")),
-                rows,
-                votes.probabilities,
+            voter, rows, chances = calibrated_chances(
+                space, self.y, links, cost, k, recipe.decision
             )
+            return replace(voter, balance=float(recipe.balance == "equal")), rows, chances
 
         voter, rows, chances = under(self.cost())
         if METHODS[recipe.method].adapts and recipe.decision == "balanced" and len(rows):
@@ -123,8 +121,7 @@ class ClassificationProblem:
                 voter, chances = plain, plain_chances
             if recipe.balance == "auto":
                 voter = favouring_rare_classes(voter, chances, plain_chances, self.y[rows])
-        trial = replace(voter, prototypes=space.trial_prototypes)
-        return voter, LeftOut(rows, trial.decide(space.trial_of(rows), chances))
+        return voter, LeftOut(rows, trial_votes(voter, space, rows, chances))
 
     def _among_trained(self, matrix: np.ndarray) -> np.ndarray:
         """A classes × classes matrix for the trained ones, shuffled in that control."""

@@ -22,7 +22,7 @@ from semetric.storage.networks import reads_text
 if TYPE_CHECKING:
     from semetric.model.model import Model
 
-BLOCK_BYTES = 2**21
+BLOCK_BYTES = 2**23
 DECIMALS = 5  # of a score; what follows is rounding
 
 # For each query, the rows of the best images and their scores.
@@ -178,10 +178,11 @@ class _Searched:
 
     def _products(self, asked: np.ndarray) -> np.ndarray:
         def block(rows: slice) -> np.ndarray:
-            return self.meanings[rows].astype(np.float32, copy=False) @ asked.T
+            with np.errstate(over="ignore", invalid="ignore"):
+                return meanings[rows].astype(np.float32, copy=False) @ asked.T
 
-        with np.errstate(over="ignore", invalid="ignore"):
-            products = in_blocks(block, len(self.meanings), 4 * asked.shape[1], BLOCK_BYTES)
+        meanings = self.meanings
+        products = in_blocks(block, len(meanings), 4 * asked.shape[1], BLOCK_BYTES)
         # To check every value would take longer than the search, and a bad one shows here.
         if not np.isfinite(products).all():
             checked_vectors("the collection", self.meanings)

@@ -1,6 +1,7 @@
 """HDF5 files: a header, and nested dictionaries of arrays. They are written whole or not at all."""
 
 import json
+import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -15,7 +16,9 @@ from semetric.errors import InputError
 from semetric.storage.whole import replacing
 
 FORMAT_VERSION = 2
-MOST_COMPRESSED_BYTES = 2**29  # beyond, every reading would wait a quarter of a minute or more
+LARGE_BYTES = 2**24
+TRIAL_VALUES = 2**16
+LEAST_SAVING = 0.2
 
 Content = dict[str, Any]  # a file's entries, before `records` or a model's format gives them types
 
@@ -94,10 +97,16 @@ def _store(group: h5py.Group, content: Mapping[str, Any], compress: bool) -> Non
         elif value.dtype.kind in "OU":
             group.create_dataset(name, data=value.astype(object), dtype=h5py.string_dtype())
         elif compress and value.size > 1:
-            level = 1 if value.nbytes <= MOST_COMPRESSED_BYTES else None
+            level = 1 if value.nbytes < LARGE_BYTES or _shrinks(value) else None
             group.create_dataset(name, data=value, compression=level, fletcher32=True)
         else:
             group.create_dataset(name, data=value)
+
+
+def _shrinks(array: np.ndarray) -> bool:
+    """Histograms do. Embeddings hardly do, and a million would take a minute to write."""
+    trial = array.flat[:TRIAL_VALUES].tobytes()
+    return len(zlib.compress(trial, 1)) < (1 - LEAST_SAVING) * len(trial)
 
 
 def _fetch(group: h5py.Group) -> Content:
