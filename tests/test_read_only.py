@@ -14,7 +14,7 @@ from semetric.learners import softmax
 
 print(distances.__file__)
 print(softmax.contrast.stats.cache_path)
-print(round(float(softmax._exp32(np.float32(-1))), 4))
+print(round(float(softmax.exp32(np.float32(-1))), 4))
 """
 
 

@@ -6,7 +6,7 @@ from scipy.special import logsumexp, softmax
 from threadpoolctl import threadpool_limits
 
 import naive
-from semetric.learners import scatter
+from semetric.learners import nca, nca_pairs, scatter
 from semetric.learners.lmnn import LmnnLoss
 from semetric.learners.nca import NcaLoss, graded
 from semetric.learners.softmax import contrast
@@ -23,13 +23,28 @@ def case(request, monkeypatch):
     return 0.6 * rng.normal(size=(3, 5)), rng.normal(size=(len(y), 5)), y, s
 
 
-def test_snca_equals_equations_5_to_7(case):
+@pytest.mark.parametrize("fewest_paired", [2, 100])
+def test_snca_equals_equations_5_to_7(case, fewest_paired, monkeypatch):
+    monkeypatch.setattr(nca, "FEWEST_PAIRED_ROWS", fewest_paired)
+    monkeypatch.setattr(nca_pairs, "TILE_ROWS", 5)
     A, X, y, s = case
     objective, gradient = naive.snca(A, X, y, s)
     for dtype, tolerance in ((np.float64, 1e-9), (np.float32, 1e-4)):
         loss, found = NcaLoss(X.astype(dtype), y, s)(A)
         assert -loss == pytest.approx(objective, rel=tolerance)
         np.testing.assert_allclose(-found, gradient, atol=tolerance * np.abs(gradient).max())
+
+
+@pytest.mark.parametrize(("scale", "far"), [(0.1, 1), (1, 2), (3.5, 300), (30, 2000)])
+def test_taking_each_pair_once_changes_nothing_however_far_rows_lie(scale, far, rng):
+    X, y = rng.normal(size=(2000, 12)), np.append(np.sort(rng.integers(0, 12, 1999)), 12)
+    X[0] += 8
+    s, A, rough = rng.uniform(0.05, 1, (13, 13)), scale * np.eye(12), X.astype(np.float32)
+    left = nca_pairs.paired(rough, y, s.astype(np.float32), np.float32(scale) * rough)[2]
+    assert far / 3 < len(left) <= far * 3
+    (expected, gradient), (loss, found) = NcaLoss(X, y, s)(A), NcaLoss(rough, y, s)(A)
+    assert loss == pytest.approx(expected, rel=1e-5)
+    np.testing.assert_allclose(found, gradient, atol=1e-3 * np.abs(gradient).max())
 
 
 @pytest.mark.parametrize("spread", [0.1, 5, 300])

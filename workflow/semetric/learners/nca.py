@@ -5,10 +5,11 @@ from functools import partial
 import numpy as np
 
 from semetric.blocks import own_threads
+from semetric.learners.nca_pairs import paired
 from semetric.learners.scatter import class_runs, weighted_scatter
-from semetric.learners.softmax import contrast
+from semetric.learners.softmax import NEVER, contrast
 
-NEVER = -1e30  # a row's logit with itself. Compiled code assumes finite numbers
+FEWEST_PAIRED_ROWS = 2_000
 GRADING_POWER = 3
 
 
@@ -20,21 +21,33 @@ class NcaLoss:
         self.X, self.y = X[order], y[order]
         if weights is None:
             weights = np.ones((y.max() + 1,) * 2)
+        self.weights = np.ascontiguousarray(weights, X.dtype)
         self.log_weights = np.log(np.maximum(weights, 1e-30)).astype(X.dtype)
 
     @own_threads()
     def __call__(self, A: np.ndarray) -> tuple[float, np.ndarray]:
         columns = A.astype(self.X.dtype) @ self.X.T
         norms = np.einsum("ij,ij->j", columns, columns)
-        likelihood, scatter = weighted_scatter(self.X, partial(self._weigh, columns, norms))
+        likelihood, scatter, rest = 0.0, np.zeros((self.X.shape[1],) * 2), None
+        if len(self.X) >= FEWEST_PAIRED_ROWS and self.X.dtype == np.float32:
+            likelihood, scatter, rest = paired(self.X, self.y, self.weights, columns.T.copy())
+        if rest is None or len(rest):  # row by row, where nothing can underflow
+            more = weighted_scatter(self.X, partial(self._weigh, columns, norms, rest), rest)
+            likelihood, scatter = likelihood + more[0], scatter + more[1]
         return -likelihood, -2 * A @ scatter
 
     def _weigh(
-        self, columns: np.ndarray, norms: np.ndarray, rows: slice, logits: np.ndarray
+        self,
+        columns: np.ndarray,
+        norms: np.ndarray,
+        chosen: np.ndarray | None,
+        block: slice,
+        logits: np.ndarray,
     ) -> tuple[float, np.ndarray]:
+        rows = block if chosen is None else chosen[block]
         # A row's own norm shifts all its logits alike, so it is left out.
         np.matmul(2 * columns[:, rows].T, columns, out=logits)
-        np.fill_diagonal(logits[:, rows], NEVER)
+        logits[np.arange(len(logits)), np.arange(len(self.X))[rows]] = NEVER
         likelihood, factors = 0.0, np.zeros(len(logits), logits.dtype)
         for label, run, members in class_runs(self.y, rows):
             if members.stop - members.start == 1:

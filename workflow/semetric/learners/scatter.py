@@ -15,10 +15,15 @@ BLOCK_BYTES = 32 * 2**20
 Weigh = Callable[[slice, np.ndarray], tuple[float, np.ndarray]]
 
 
-def weighted_scatter(X: np.ndarray, weigh: Weigh) -> tuple[float, np.ndarray]:
-    """The summed objective and scatter matrix. Each row's weights must sum to zero."""
-    row_bytes = X.itemsize * len(X)
-    blocks = row_blocks(len(X), row_bytes, min(BLOCK_BYTES, MOST_BLOCK_ROWS * row_bytes))
+def weighted_scatter(
+    X: np.ndarray, weigh: Weigh, chosen: np.ndarray | None = None
+) -> tuple[float, np.ndarray]:
+    """The summed objective and scatter matrix. Each row's weights must sum to zero.
+
+    With `chosen` rows, only those have a term, and `weigh` is given blocks of them.
+    """
+    own, row_bytes = X if chosen is None else X[chosen], X.itemsize * len(X)
+    blocks = row_blocks(len(own), row_bytes, min(BLOCK_BYTES, MOST_BLOCK_ROWS * row_bytes))
     scratch = threading.local()  # fresh arrays of this size would cost page faults
 
     def block(rows: slice) -> tuple[float, np.ndarray, np.ndarray]:
@@ -26,7 +31,7 @@ def weighted_scatter(X: np.ndarray, weigh: Weigh) -> tuple[float, np.ndarray]:
             scratch.weights = np.empty((blocks[0].stop, len(X)), X.dtype)
         weights = scratch.weights[: rows.stop - rows.start]
         value, factors = weigh(rows, weights)
-        return value, (X[rows].T * factors) @ (weights @ X), factors @ weights
+        return value, (own[rows].T * factors) @ (weights @ X), factors @ weights
 
     total, cross, column_sums = 0.0, np.zeros((X.shape[1],) * 2), np.zeros(len(X))
     for value, block_cross, block_sums in in_threads(block, blocks):
@@ -36,9 +41,11 @@ def weighted_scatter(X: np.ndarray, weigh: Weigh) -> tuple[float, np.ndarray]:
     return total, (X.T * column_sums.astype(X.dtype)) @ X - cross - cross.T
 
 
-def class_runs(sorted_y: np.ndarray, rows: slice) -> Iterator[tuple[int, slice, slice]]:
+def class_runs(
+    sorted_y: np.ndarray, rows: slice | np.ndarray
+) -> Iterator[tuple[int, slice, slice]]:
     """Each class in a block: its number, its rows within the block, and all its columns."""
-    for label in np.unique(sorted_y[rows]):
-        start, stop = np.searchsorted(sorted_y, [label, label + 1])
-        within = slice(max(start, rows.start) - rows.start, min(stop, rows.stop) - rows.start)
-        yield label, within, slice(start, stop)
+    own = sorted_y[rows]
+    for label in np.unique(own):
+        within, members = (slice(*np.searchsorted(y, [label, label + 1])) for y in (own, sorted_y))
+        yield label, within, members

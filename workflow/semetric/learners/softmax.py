@@ -6,6 +6,7 @@ import numpy as np
 
 from semetric.compiling import compiled
 
+NEVER = -1e30  # a row's logit with itself. Compiled code assumes finite numbers
 LOWEST_LOGIT = np.float32(-50)  # lower ones add nothing, and would make slow denormal numbers
 LANES = 64
 LOG2_E, LN_2, HALF = map(np.float32, [1 / math.log(2), math.log(2), 0.5])
@@ -49,15 +50,15 @@ def _exponentiate(row: np.ndarray, offsets: np.ndarray) -> tuple[float, float]:
     peak, total = peaks.max(), row.dtype.type(0)
     for j in range(len(row)):
         logit = max(row[j] + offsets[j] - peak, LOWEST_LOGIT)
-        row[j] = _exp32(logit) if row.itemsize == 4 else math.exp(logit)
+        row[j] = exp32(logit) if row.itemsize == 4 else math.exp(logit)
         total += row[j]
     return peak, total
 
 
 @compiled(fastmath=True)
-def _exp32(x: np.float32) -> np.float32:
-    """2ᵏ·eʳ for x ≤ 0, to single precision. A call to libm's exp would not be vectorised."""
-    k = np.int32(x * LOG2_E - HALF)
+def exp32(x: np.float32) -> np.float32:
+    """2ᵏ·eʳ for |x| < 87, to single precision. A call to libm's exp would not be vectorised."""
+    k = np.int32(np.ceil(x * LOG2_E - HALF))
     rest, series = x - np.float32(k) * LN_2, np.float32(0)
     for coefficient in TAYLOR:
         series = series * rest + coefficient
