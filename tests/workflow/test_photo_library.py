@@ -2,13 +2,17 @@
 
 import csv
 import json
+import re
+import shutil
 
 import numpy as np
 import pytest
+import yaml
 from click.testing import CliRunner
 
 from photo_files import exiftool, needs_exiftool, packet, photo, read_back
-from projects import class_folders, write_csv
+from projects import Project, class_folders, write_csv
+from semetric.bundle import ROOT
 from semetric.cli import main
 from semetric.dataset.xmp import Packet
 from semetric.model.answers import Prediction
@@ -125,6 +129,37 @@ def test_update_and_evaluate_take_keywords_whatever_the_folders(library, tmp_pat
     assert scores["images"] == "15" and float(scores["micro_precision"]) == 100
     said = semetric("update", library[0] / "m.h5", tmp_path, "-o", tmp_path / "new.h5").stdout
     assert "new keywords (1): 'new'" in said and "described 15 images" in said
+
+
+@needs_exiftool
+def test_init_and_run_take_keywords(library, tmp_path):
+    project = Project(tmp_path)
+    shutil.copytree(library[0] / "photos", tmp_path / "photos")
+    assert "90 images, 0 classes, 4 keywords" in project.semetric("init", "photos").stdout
+    project.config = yaml.safe_load((tmp_path / "config.yaml").read_text())
+    project.config["annotation"] |= {"features": ["rgb"], "methods": ["2pknn"]}
+    project.config.pop("descriptors", None)
+    project.run("results/models/photos.h5")
+    facts = json.loads(
+        semetric("info", tmp_path / "results/models/photos.h5", "--format=json").stdout
+    )
+    assert sorted(facts["keywords"]) == sorted(own[-1] for own in KEYWORDS)
+
+
+@needs_exiftool
+def test_the_manuals_commands(library, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    shutil.copytree(library[0] / "photos/2020", tmp_path / "library")
+    painted(tmp_path / "library/a.jpg", 164)
+    page = (ROOT / "docs/photo-libraries.md").read_text()
+    for line in "".join(re.findall(r"(?s)```shell\n(.*?)```", page)).splitlines():
+        program, *arguments = line.partition(" >")[0].split()
+        if program == "exiftool":
+            exiftool(arguments)
+        else:
+            semetric(*arguments, *["--features=rgb"] * ("fit" in arguments))
+    assert read_back("library/a.jpg")[0]["Subject"] == ["R&B <live>"]
+    assert "Added" not in read_back("library/a.jpg.xmp")[0]
 
 
 def test_a_classifier_writes_its_label_or_what_is_sure(tmp_path, monkeypatch):
