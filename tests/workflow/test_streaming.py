@@ -16,6 +16,7 @@ from click.testing import CliRunner
 import semetric
 from made_up import World
 from projects import class_folders
+from semetric.blocks import BLOCK_BYTES
 from semetric.cli import main
 from semetric.dataset import images
 from semetric.model import describing
@@ -67,6 +68,15 @@ def test_rows_are_those_of_one_call(model, tmp_path, monkeypatch, kind, form):
             assert float(row["confidence"]) == pytest.approx(
                 whole[row["path"]].confidence, abs=1e-4
             )
+
+
+def test_one_call_gives_the_same_answers_in_blocks(model, monkeypatch):
+    loaded, X = semetric.load_model(model), World(4).each(5)[1]
+    whole = loaded.predict(embeddings=X)
+    monkeypatch.setattr("semetric.model.model.BYTES_PER_CHANCE", BLOCK_BYTES // (4 * 3))
+    for found, expected in zip(loaded.predict(embeddings=X), whole, strict=True):
+        assert (found.label, found.neighbours) == (expected.label, expected.neighbours)
+        assert found.confidence == pytest.approx(expected.confidence, abs=1e-5)
 
 
 def test_a_bad_row_is_refused_before_any_answer(model, tmp_path, monkeypatch):

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from semetric.blocks import row_blocks
 from semetric.descriptors.describer import Descriptor
 from semetric.errors import InputError, named
 from semetric.model import answers
@@ -22,6 +23,8 @@ if TYPE_CHECKING:  # pandas and numba take a while to import, and a plain answer
     from semetric.dataset.data import Given
     from semetric.model.collections import Collection
     from semetric.model.tagger import Tagger
+
+BYTES_PER_CHANCE = 48  # of one image and label, in all the arrays that an answer goes through
 
 Networks = Mapping[str, str | os.PathLike] | str | os.PathLike
 
@@ -139,14 +142,16 @@ class Model:
             raise InputError(f"neighbours must be 1 or more, not {neighbours}")
         answers.require_precision(self.tagger, precision)
         allowed = answers.allowed_classes(self.classifier, only)
-        if not (batch := self.describers.read(self.descriptors, images, embeddings)):
-            return []
-        found = None
-        if self.classifier:
-            found = answers.classify(self.classifier, batch, backoff, neighbours, allowed)
-        if self.tagger:
-            found = answers.tag(self.tagger, batch, neighbours, precision, found)
-        return found or []
+        batch, every = self.describers.read(self.descriptors, images, embeddings), []
+        row_bytes = BYTES_PER_CHANCE * sum(len(part.labels) for part in self.parts)
+        for block in row_blocks(len(batch), row_bytes):
+            rows, found = batch[range(block.start, block.stop)], None
+            if self.classifier:
+                found = answers.classify(self.classifier, rows, backoff, neighbours, allowed)
+            if self.tagger:
+                found = answers.tag(self.tagger, rows, neighbours, precision, found)
+            every += found or []
+        return every
 
     def predict_proba(
         self, images: Images | Batch = (), *, embeddings: Vectors | None = None
