@@ -172,6 +172,12 @@ def test_subfolders_are_classes_or_not(tmp_path, folders, labels, by_keywords, s
     )
 
 
+def test_a_manifest_leaves_no_choice_of_labels(tmp_path):
+    (tmp_path / "m.csv").write_text("path,label,labels\na.jpg,cat,sea\n")
+    with pytest.raises(InputError, match="--labels keywords is for a folder"):
+        library(tmp_path / "m.csv")
+
+
 def test_dated_folders_without_keywords_stay_classes(tmp_path):
     photo(tmp_path / "1950/a.jpg"), photo(tmp_path / "1960/b.jpg")
     _, notices, listing = library(tmp_path, None)

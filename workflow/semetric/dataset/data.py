@@ -17,6 +17,7 @@ from semetric.dataset.listing import (
     list_frame,
     list_items,
     list_unlabelled,
+    require_no_choice,
 )
 from semetric.dataset.table import as_table, inspected
 from semetric.errors import InputError, counted, listed, warn
@@ -51,6 +52,7 @@ def read_data(
     `labels` and `known_parents` are for a folder: see `Source` and `list_items`.
     """
     if isinstance(given, pd.DataFrame):
+        require_no_choice(labels)
         name, listing = "the DataFrame", (list_frame if labelled else list_unlabelled)(given)
     elif isinstance(given, str | os.PathLike):
         name = os.fspath(given)

@@ -29,6 +29,7 @@ __all__ = [
     "list_frame",
     "list_items",
     "list_unlabelled",
+    "require_no_choice",
 ]
 
 
@@ -55,9 +56,15 @@ class Source:
         if not os.path.exists(path):
             raise InputError(f"{path}: no such folder or manifest")
         if not os.path.isdir(path):
+            require_no_choice(labels)
             return cls(manifest=path)
         is_lear = any(Path(path).glob("[!.]*_dictionary.txt"))
         return cls(lear=path) if is_lear else cls(images=path, labels=labels)
+
+
+def require_no_choice(labels: str | None) -> None:
+    if labels:
+        raise InputError(f"--labels {labels} is for a folder. A manifest's columns give its labels")
 
 
 def list_items(source: Source, known_parents: Collection[tuple[str, str]] = ()) -> Listing:

@@ -1,5 +1,6 @@
 """Features by name, and the descriptors of a table's images."""
 
+import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -29,6 +30,8 @@ if TYPE_CHECKING:
 
 def data_for(model: "Model", given: Given, embeddings: GivenVectors | None) -> Data:
     """A folder has the labels that the model can use: class folders, or the photos' keywords."""
+    if not isinstance(given, str | os.PathLike) or not os.path.isdir(given):
+        return read_data(given, embeddings)
     if not model.tagger:
         return read_data(given, embeddings, labels="folders")
     labels = None if model.classifier else "keywords"
