@@ -4,8 +4,9 @@ from sklearn.metrics import roc_auc_score
 
 from semetric.classification.space import Notes
 from semetric.evaluation.classification import Predictions
-from semetric.evaluation.comparisons import most_accurate, semantics
+from semetric.evaluation.comparisons import semantics
 from semetric.evaluation.retrieval import retrieve
+from semetric.evaluation.standings import classifier_verdict
 from semetric.evaluation.unknowns import auroc
 from semetric.grid import Grid
 
@@ -16,7 +17,8 @@ def answers(right, cost_of_an_error):
     """The first `right` of 200."""
     ids, wrong = np.arange(200), np.arange(200) >= right
     given = ids, ids, np.zeros(200, int), wrong[:, None].astype(int), None, wrong * cost_of_an_error
-    return Predictions(*given, None, {"accuracy": right / 2}, Notes(), {})
+    scores = {"accuracy": right / 2, "validation_accuracy": 0, "hierarchical_cost": 0}
+    return Predictions(*given, None, scores, Notes(), {})
 
 
 @pytest.mark.parametrize(
@@ -35,9 +37,15 @@ def test_a_verdict_has_the_right_sign(ours, verdict):
     rows = semantics(results, GRID, "d")
     assert rows["verdict"].tolist() == [verdict] * 2
     assert rows["accuracy_difference"].tolist() == [(ours[0] - 120) / 2] * 2
-    leader = most_accurate(results, GRID, "d")
-    assert leader.name.startswith("snca" if ours[0] > 120 else "nca")
-    assert leader.is_clear == ("accurate" in verdict)
+    for stored in GRID.runs():
+        found = classifier_verdict(results, GRID, stored)
+        assert found.stored.method == stored.name != found.rival.method
+        assert found.stored_leads == (
+            (stored.method == "snca") == (ours[0] > 120) or ours[0] == 120
+        )
+        assert found.lead.value == pytest.approx(abs(ours[0] - 120) / 2)
+        assert found.lead.low <= found.lead.value <= found.lead.high
+        assert (found.lead.low > 0) == ("accurate" in verdict)
 
 
 @pytest.mark.parametrize("by", ["product", "distance"])

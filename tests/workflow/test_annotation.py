@@ -10,7 +10,7 @@ from projects import Project, lear_folder, picture, write_csv, write_lear_file
 from semetric import load_model
 from semetric.bundle import ROOT
 from semetric.storage.hdf5 import read_content
-from viewer import view
+from viewer import block, go, look_through, report, rows_of
 
 WORDS = ["red", "green", "blue", "yellow", "violet"]
 
@@ -30,7 +30,11 @@ def project(tmp_path_factory):
     config = {
         "descriptors": {"sift": {"words": 20}},
         "datasets": {"tags": {"manifest": "items.csv"}},
-        "annotation": {"features": ["rgb", "sift"], "methods": ["lsdm", "auto"], "label_shards": 2},
+        "annotation": {
+            "features": ["rgb", "sift"],
+            "methods": ["lsdm", "auto", "2pknn"],
+            "label_shards": 2,
+        },
     }
     project, rng = Project(tmp_path_factory.mktemp("tags"), config), np.random.default_rng(0)
     for n in range(90):
@@ -81,8 +85,54 @@ def test_the_model_tags_an_image_as_the_workflow_did(project, tmp_path):
     ]
 
 
-def test_the_report_opens(project):
-    assert "<b>warm" in view(project.folder / "results" / "report.html")
+def test_the_dataset_its_keywords_and_the_gains_have_their_tables(project):
+    (counts,) = project.table("datasets")
+    expected = {"images": 90, "labels": 9, "training_images": 70, "test_images": 20}
+    expected |= {"labels_per_image": 138 / 70, "most_labels_per_image": 2}
+    assert {name: float(counts[name]) for name in expected} == pytest.approx(expected, abs=1e-5)
+
+    rows = {r["label"]: r for r in project.table("keywords/tags") if r["method"] == "lsdm"}
+    tags = stored_tags(project, "lsdm")["independent"].values()
+    for word, row in rows.items():
+        assert int(row["predicted"]) == sum(word in own for own in tags)
+    assert [rows["unseen"][name] for name in ("training_images", "images")] == ["0", "4"]
+
+    scores = {(row["method"], row["protocol"]): row for row in project.table("annotation")}
+    assert len(gains := project.table("gains")) == 2 * 3
+    for row in gains:
+        protocol = row["protocol"].replace("keywords", "independent")
+        score = "micro_f1" if row["protocol"] == "keywords" else "f1"
+        ours, theirs = (float(scores[name, protocol][score]) for name in (row["method"], "2pknn"))
+        assert float(row["low"]) <= float(row["gain"]) <= float(row["high"])
+        assert float(row["gain"]) == pytest.approx(ours - theirs, abs=1e-4)
+
+
+def test_a_keywords_count_leads_to_the_images_that_the_model_gives_it(project):
+    model = load_model(project.folder / "results/models/tags.h5")
+    names = [f"{n}.png" for n in range(70, 90)]
+    answers = dict(zip(names, model.predict([project.folder / n for n in names]), strict=True))
+    given = sorted(name for name, answer in answers.items() if "<b>warm" in answer.keywords)
+    with report(project.folder / "results" / "report.html") as page:
+        go(page, "annotation-tags/keywords")
+        table = block(page, "where it holds")
+        assert [row[3] for row in rows_of(table) if row[0] == "<b>warm"] == [str(len(given))]
+        table.locator("tr", has_text="<b>warm").locator("a").last.click()
+        page.wait_for_selector(".card:visible")
+        assert sorted(page.locator(".card .id:visible").all_text_contents()) == given
+
+        page.get_by_label("Predicted keyword").select_option(label="any")
+        page.get_by_label("True keyword").select_option(label="unseen")
+        for only, count in (("wrong", 4), ("right", 0)):
+            page.get_by_label("Show").select_option(only)
+            assert page.locator(".card:visible").count() == count
+
+
+def test_every_view_of_the_report_is_readable(project):
+    with report(project.folder / "results" / "report.html") as page:
+        text = look_through(page, 390, "light")
+    assert "<b>warm" in text
+    for number in ("Table 1", "Table 2", "Figure 1", "Figure 2, top", "Figure 3"):
+        assert f"LSDM paper, {number}" in text
 
 
 def test_changing_the_test_labels_changes_no_prediction(project):

@@ -4,6 +4,8 @@ import csv
 import io
 import json
 import shutil
+from collections import Counter
+from xml.etree import ElementTree
 
 import numpy as np
 import pytest
@@ -12,7 +14,7 @@ from projects import Project, class_folders, write_csv
 from semetric import SNAKEFILE, load_model
 from semetric.dataset.images import read_image
 from semetric.storage.hdf5 import read_content
-from viewer import view
+from viewer import block, go, look_through, report, rows_of
 
 LABELS = ["<script>alert(1)", "=SUM(A1)", 'a "b", [c] {d}', "שלום $猫$", "007"]
 
@@ -146,10 +148,141 @@ def test_predict_names_an_unreadable_image_and_answers_for_the_rest(project):
     assert len(done.stdout.splitlines()) == 1 + 23 and "empty file" in done.stderr
 
 
-def test_the_report_shows_users_text_as_text(project):
-    text = view(project.folder / "results" / "report.html")
-    assert "leads with" in text[:400] and "1 unreadable image skipped" in text
+@pytest.fixture(scope="module")
+def opened(project):
+    with report(project.folder / "results" / "report.html") as page:
+        yield page
+
+
+@pytest.fixture
+def page(opened):
+    opened.set_viewport_size({"width": 1400, "height": 900})
+    go(opened, "verdict")
+    opened.reload()
+    return opened
+
+
+@pytest.fixture(scope="module")
+def answers(project):
+    """The stored model's own, as (id, truth, answer), for the images that it was not trained on."""
+    model = load_model(project.folder / "results/models/odd.set.h5")
+    split = read_content(project.folder / "results/artifacts/odd.set/split/seed1.h5", "split")
+    ids = split["ids"][split["test"]].tolist()
+    found = model.predict([project.folder / "my photos" / name for name in ids])
+    return [(name, name.split("/")[0], own.label) for name, own in zip(ids, found, strict=True)]
+
+
+def shown_ids(page):
+    page.wait_for_selector(".gallery:visible")
+    while (more := page.locator(".more:visible")).count():
+        more.press("Enter")
+    return sorted(page.locator(".card .id:visible").all_text_contents())
+
+
+def test_the_report_opens_on_the_stored_model(project, page):
+    facts = load_model(project.folder / "results/models/odd.set.h5").info()
+    text = page.inner_text("main")
+    assert f"The stored model is {facts['method']}" in text[:100] and "leads with" in text[:400]
+    assert f"{facts['expected_accuracy']:.1f}%" in text and "1 unreadable image skipped" in text
+    assert page.evaluate("document.body.scrollHeight") < 900
+
+
+@pytest.mark.parametrize(("width", "scheme"), [(390, "dark"), (1400, "light")])
+def test_every_view_is_readable_and_shows_users_text_as_text(page, width, scheme):
+    text = look_through(page, width, scheme)
     assert all(label in text for label in LABELS)
+    for number in ("Table 1", "Tables 2 and 3", "Table 4", "Figure 1", "Figure 2a", "Figure 3"):
+        assert f"SNCA paper, {number}" in text
+
+
+def test_a_method_stands_under_no_k_that_it_never_used(page):
+    page.get_by_role("link", name="odd.set classification").press("Enter")
+    ks = [row[:2] for row in rows_of(block(page, "Accuracy (%)").filter(visible=True))]
+    assert [k for name, k in ks if name in ("knn", "probe", "auto")] == ["3", "500", "", ""]
+
+
+def test_scores_by_class_sort_and_lead_to_their_images(project, page, answers):
+    go(page, "classification-odd.set/classes")
+    table = block(page, "Scores of each class")
+    predicted = Counter(answer for *_, answer in answers)
+    assert {row[0]: int(row[3]) for row in rows_of(table) if row[3] != "0"} == predicted
+    for descending in (True, False):
+        table.get_by_role("button", name="Predicted").press("Enter")
+        counts = [int(row[3]) for row in rows_of(table)]
+        assert counts == sorted(counts, reverse=descending) and counts[0] != counts[-1]
+    label = rows_of(table)[-1][0]
+    table.locator("tbody tr").last.locator("a").nth(1).press("Enter")
+    assert shown_ids(page) == sorted(name for name, _, answer in answers if answer == label)
+    page.go_back()
+    table.wait_for()
+
+    right = Counter(truth for _, truth, answer in answers if truth == answer)
+    method = load_model(project.folder / "results/models/odd.set.h5").classifier.recipe
+    (row,) = (
+        row
+        for row in project.table("classes/odd.set")
+        if (row["method"], row["k"], row["label"]) == (method.method, str(method.k or ""), "007")
+    )
+    assert float(row["precision"]) == pytest.approx(100 * right["007"] / predicted["007"])
+
+
+@pytest.mark.parametrize("way", ["list", "pointer", "keyboard"])
+def test_a_confusion_leads_to_its_images(page, answers, way):
+    go(page, "classification-odd.set/confusions")
+    pairs = block(page, "The pairs most confused")
+    mistakes = Counter((truth, answer) for _, truth, answer in answers if truth != answer)
+    assert {(row[0], row[1]): int(row[2]) for row in rows_of(pairs)} == mistakes
+    truth, answer, count, *_ = rows_of(pairs)[0]
+    assert int(count) == max(mistakes.values())
+
+    chart = page.locator("[data-figure=confusion] .panels svg:visible")
+    names = list(dict.fromkeys(filter(None, chart.locator("text").all_text_contents())))[:6]
+    row, column = names.index(truth), names.index(answer)
+    if way == "list":
+        pairs.locator("tbody a").first.click()
+    elif way == "pointer":
+        cell = chart.locator(".cells").bounding_box()["width"] / len(names)
+        chart.locator(".cells").click(
+            position={"x": (column + 0.5) * cell, "y": (row + 0.5) * cell}
+        )
+    else:
+        for key in ["ArrowDown"] * row + ["ArrowRight"] * column + ["Enter"]:
+            chart.press(key)
+    assert shown_ids(page) == sorted(name for name, *pair in answers if pair == [truth, answer])
+
+
+def test_an_answer_stands_beside_training_images_of_its_own_class(page, answers):
+    go(page, "classification-odd.set/images")
+    page.get_by_label("Show").select_option("wrong")
+    page.reload()
+    wrong = {name: [answer, truth] for name, truth, answer in answers if truth != answer}
+    assert shown_ids(page) == sorted(wrong)
+    for card in page.locator(".card:visible").all():
+        grounds = card.locator(".ground").all()[:2]
+        for ground, label in zip(grounds, wrong[card.locator(".id").text_content()], strict=True):
+            ids = ground.locator("img").evaluate_all("all => all.map(image => image.alt)")
+            assert {name.split("/")[0] for name in ids} == {label}
+            assert not {*ids} & {name for name, *_ in answers}
+
+
+def test_a_method_keeps_its_colour_and_can_be_picked_out(page):
+    go(page, "classification-odd.set/learning")
+    charts = [page.locator(f"[data-figure={name}]") for name in ("backing-off", "convergence")]
+    lines = [chart.locator("[data-key=lmnn] polyline").first for chart in charts]
+    assert lines[0].get_attribute("stroke") == lines[1].get_attribute("stroke")
+    charts[0].get_by_role("button", name="lmnn").press("Space")
+    clear = charts[0].locator("[data-key]:not(.faded)")
+    assert clear.evaluate_all("all => all.map(line => line.dataset.key)") == ["lmnn"]
+
+
+def test_the_reports_links_lead_to_files_and_views(project, page):
+    links = page.locator("a").evaluate_all("all => all.map(a => a.getAttribute('href'))")
+    files = [project.folder / "results" / link for link in links if not link.startswith("#")]
+    assert all(file.is_file() for file in files)
+    assert {"odd.set.csv", "confusion.svg", "similarity-lcs.svg"} <= {file.name for file in files}
+    assert all(len(ElementTree.parse(file).getroot()) for file in files if file.suffix == ".svg")
+    ids = page.locator("[id]").evaluate_all("all => all.map(part => part.id)")
+    assert {link[1:].partition("?")[0] for link in links if link.startswith("#")} <= {*ids}
 
 
 def test_snakemakes_own_report_has_captions(project):

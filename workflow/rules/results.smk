@@ -119,13 +119,83 @@ rule annotation_table:
         COMMAND
 
 
+rule gains_table:
+    """Each annotator's paired gain over 2pknn."""
+    input:
+        annotations=lambda w: plan.results.annotations(),
+    output:
+        [
+            report(path, caption="../captions/gains.rst", category="Tables")
+            for path in paths.table("gains")
+        ],
+    log:
+        paths.log(paths.table("gains")[0]),
+    conda:
+        "../../envs/semetric.yaml"
+    threads: 1
+    resources:
+        mem_mb=memory(1000, 1.5),
+        runtime=minutes(10),
+    params:
+        job=lambda w: plan.results.annotation_job("gains_table", w),
+        counts=counts,
+    shell:
+        COMMAND
+
+
+rule keyword_table:
+    """Each run's scores by keyword."""
+    input:
+        annotations=lambda w: plan.results.annotations(w.dataset),
+    output:
+        report(paths.keyword_table, caption="../captions/labels.rst", category="Tables"),
+    log:
+        paths.log(paths.keyword_table),
+    conda:
+        "../../envs/semetric.yaml"
+    threads: 1
+    resources:
+        mem_mb=memory(1000, 1.5),
+        runtime=minutes(10),
+    params:
+        job=lambda w: plan.results.annotation_job("keyword_table", w),
+        counts=counts,
+    shell:
+        COMMAND
+
+
+rule dataset_table:
+    """The annotation paper's Table 1."""
+    input:
+        unpack(plan.results.dataset_inputs),
+    output:
+        [
+            report(path, caption="../captions/datasets.rst", category="Tables")
+            for path in paths.table("datasets")
+        ],
+    log:
+        paths.log(paths.table("datasets")[0]),
+    conda:
+        "../../envs/semetric.yaml"
+    threads: 1
+    resources:
+        mem_mb=memory(1000, 1.5),
+        runtime=minutes(10),
+    params:
+        job=lambda w: plan.results.both_tasks_job("dataset_table", w),
+        counts=counts,
+    shell:
+        COMMAND
+
+
 rule concept_table:
-    """The paper's Table 4: what each class is taken for."""
+    """The paper's Table 4: what each class is taken for. And each run's scores by class."""
     input:
         classes=paths.taxonomy,
         predictions=lambda w: plan.results.predictions(w.dataset),
     output:
         report(paths.concept_table, caption="../captions/concepts.rst", category="Tables"),
+        report(paths.class_table, caption="../captions/labels.rst", category="Tables"),
     log:
         paths.log(paths.concept_table),
     conda:
@@ -253,7 +323,7 @@ rule report:
         "../../envs/semetric.yaml"
     threads: 1
     resources:
-        mem_mb=memory(1500, 1),
+        mem_mb=memory(1500, 2),
         runtime=minutes(20),
     params:
         job=lambda w: plan.results.report_job(w),

@@ -10,6 +10,7 @@ NO_MEASURE = "none"
 SHUFFLED = "shuffled-"
 TEXTLESS = "textless-"
 OWN_K = "own"
+BASELINE = "2pknn"  # the annotator that the others' gains are measured from
 
 
 class Run(NamedTuple):

@@ -1,32 +1,17 @@
 """Runs against each other: a row per run, means over seeds, paired differences and verdicts."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-from semetric.evaluation.annotation import PROTOCOLS, Annotations, f1_interval
+from semetric.evaluation.annotation import PROTOCOLS, Annotations
 from semetric.evaluation.classification import Predictions
 from semetric.evaluation.intervals import Interval, paired_interval
 from semetric.grid import OWN_K, AnnotationGrid, AnnotationRun, Grid, Run
 
 Results = Mapping[Run, Predictions]
 AnnotationResults = Mapping[AnnotationRun, Annotations]
-
-
-@dataclass(frozen=True)
-class Leader:
-    """The best setting, against the best of any other method."""
-
-    name: str
-    score: float
-    rival: str = ""
-    lead: Interval | None = None
-
-    @property
-    def is_clear(self) -> bool:
-        return self.lead is not None and self.lead.low > 0
 
 
 def classification_runs(results: Results, grid: Grid) -> pd.DataFrame:
@@ -98,37 +83,11 @@ def verdict(gaps: Mapping[str, Interval]) -> str:
     return ", ".join(finding for finding, holds in findings.items() if holds) or "no clear effect"
 
 
-def most_accurate(results: Results, grid: Grid, dataset: str) -> Leader:
-    def name(seeds: list[Run]) -> str:
-        return f"{seeds[0].name} on {seeds[0].setting}"
-
-    best, *rest = sorted(
-        grid.over_seeds(dataset), key=lambda s: -mean_score(results, s, "accuracy")
-    )
-    score = mean_score(results, best, "accuracy")
-    if rival := next((seeds for seeds in rest if seeds[0].method != best[0].method), None):
-        gaps = differences(*([results[run] for run in seeds] for seeds in (best, rival)))
-        return Leader(name(best), score, name(rival), gaps["accuracy"])
-    return Leader(name(best), score)
-
-
 def by_method(results: AnnotationResults, dataset: str) -> dict[str, list[Annotations]]:
     methods: dict[str, list[Annotations]] = {}
     for run in (run for run in results if run.dataset == dataset):
         methods.setdefault(run.method, []).append(results[run])
     return methods
-
-
-def best_annotator(methods: Mapping[str, Sequence[Annotations]]) -> Leader:
-    f1 = {
-        name: float(np.mean([found.scores("independent")["f1"] for found in seeds]))
-        for name, seeds in methods.items()
-    }
-    best, *rest = sorted(f1, key=lambda name: -f1[name])
-    if not rest:
-        return Leader(best, f1[best])
-    lead = f1_interval(methods[best], "independent", methods[rest[0]])
-    return Leader(best, f1[best], rest[0], lead)
 
 
 def taken_for(results: Results, seeds: Sequence[Run], classes: int) -> np.ndarray:
@@ -145,6 +104,13 @@ def compared_on_concepts(results: Results, grid: Grid, dataset: str) -> list[lis
     best = max(every, key=lambda seeds: mean_score(results, seeds, "validation_accuracy"))[0]
     ks = (str(grid.k[0]), OWN_K)
     return [seeds for seeds in every if seeds[0].feature == best.feature and seeds[0].k in ks]
+
+
+def focus_classes(found: Predictions, labels: list[str], focus: Sequence[str]) -> list[int]:
+    """Those of `focus` that the dataset has, or else the one with the lowest recall."""
+    sizes = np.bincount(found.truth)
+    recalls = np.where(sizes, np.bincount(found.truth, found.right) / sizes.clip(1), np.inf)
+    return [labels.index(label) for label in focus if label in labels] or [int(recalls.argmin())]
 
 
 def axes_of(run: Run) -> dict[str, str]:

@@ -25,7 +25,6 @@ if TYPE_CHECKING:
     from semetric.model.tagger import Tagger
 
 RIVALS, OTHER_KEYWORDS, LOOK_ALIKES = 4, 5, 3
-KEYWORD_HOLDS = 0.5
 FEWEST_UNKNOWN = 0.2  # of a group; the rest of an unseen class often passes for known
 UNKNOWN = "unknown"
 
@@ -57,7 +56,8 @@ def review_batch(
             shown[n] = _classified(shown[n], answer.label, classifier.labels, chances[n])
     if tagger := model.tagger:
         for n, own in enumerate(tagger.chances(batch.of(tagger.training.descriptors))):
-            shown[n] = _tagged(shown[n], tagger.labels[own >= KEYWORD_HOLDS].tolist(), tagger, own)
+            holding = tagger.labels[own >= tagger.keywords.threshold()].tolist()
+            shown[n] = _tagged(shown[n], holding, tagger, own)
 
     looks, known = _looks(model, batch)
     known = known if len(known) > 1 else looks

@@ -1,52 +1,62 @@
 """The annotation paper's Figure 2."""
 
 from collections.abc import Mapping
-from itertools import pairwise
 
-import numpy as np
-from matplotlib.figure import Figure
+from semetric.evaluation.annotation import PROTOCOLS, Annotations
+from semetric.evaluation.frequency_bands import recall_by_frequency
+from semetric.pages.charts import Line, lines
+from semetric.pages.colours import method_keys
+from semetric.pages.svg import Figure
 
-from semetric.evaluation.annotation import Annotations
-
-FREQUENCY_EDGES = np.array([1, 5, 10, 20, 50, 100, 300, 1000])
-
-
-def neighbourhood_sizes(methods: Mapping[str, Annotations]) -> Figure:
-    figure = Figure((11, 3.4))
-    titles = {"precision": "Precision (%)", "recall": "Recall (%)", "n_plus": "N+"}
-    for axes, (score, title) in zip(figure.subplots(1, 3), titles.items(), strict=True):
-        for name, stored in methods.items():
-            curve = stored.validation.curve
-            axes.plot([p["size"] for p in curve], [p[score] for p in curve], ".-", label=name)
-        axes.set(title=title, xscale="log", xlabel="K1 per label, or K in all")
-        axes.xaxis.set_major_formatter("{x:g}")
-        axes.xaxis.set_minor_formatter("")
-    figure.legend(*axes.get_legend_handles_labels(), loc="outside right center")
-    return figure
+SCORES = {"precision": "P (%)", "recall": "R (%)", "n_plus": "N+"}
 
 
-def recall_by_frequency(methods: Mapping[str, Annotations]) -> Figure:
-    figure = Figure((11, 3.4))
-    axes = figure.subplots()
-    first = next(iter(methods.values()))
-    truth = first.truth
-    tested = truth.any(axis=0)
-    bands = np.searchsorted(FREQUENCY_EDGES, first.frequencies[tested], side="right")
-    used, sizes = np.unique(bands, return_counts=True)
-    width = 0.85 / len(methods)
-    for number, (name, stored) in enumerate(methods.items()):
-        hits = stored.given("independent") & truth
-        recall = 100 * hits.sum(axis=0)[tested] / truth.sum(axis=0)[tested]
-        places = np.arange(len(used)) + (number - (len(methods) - 1) / 2) * width
-        axes.bar(places, [recall[bands == band].mean() for band in used], width, label=name)
-    edges = FREQUENCY_EDGES
-    spans = [
-        "0",
-        *(f"{a} to {b - 1}" for a, b in pairwise(edges)),
-        f"{edges[-1]}+",
-    ]
-    ticks = [f"{spans[b]}\n({n})" for b, n in zip(used, sizes, strict=True)]
-    axes.set_xticks(range(len(used)), ticks)
-    axes.set(xlabel="training images per label (number of labels)", ylabel="mean test recall (%)")
-    figure.legend(loc="outside right center")
-    return figure
+def annotation_figures(methods: Mapping[str, Annotations]) -> dict[str, Figure]:
+    figures = {
+        "neighbourhood-size": _neighbourhood_sizes(methods),
+        "recall-by-frequency": _recall_by_frequency(methods),
+    }
+    return {name: figure for name, figure in figures.items() if figure}
+
+
+def _neighbourhood_sizes(methods: Mapping[str, Annotations]) -> Figure | None:
+    keys = method_keys(methods)
+    curves = {
+        keys[name]: own.validation.curve for name, own in methods.items() if own.validation.curve
+    }
+    if not curves:
+        return None
+
+    def drawn(score: str) -> list[Line]:
+        every = {key: [(p["size"], p[score]) for p in curve] for key, curve in curves.items()}
+        return [Line.through(key, points) for key, points in every.items()]
+
+    return Figure(
+        "Scores by neighbourhood size",
+        "Five tags under batch, on the first seed's validation images. A method in which no set "
+        "number of neighbours votes has no line.",
+        [lines(title, "neighbours that vote", drawn(s), "log") for s, title in SCORES.items()],
+        list(curves),
+        "LSDM paper, Figure 2, top",
+    )
+
+
+def _recall_by_frequency(methods: Mapping[str, Annotations]) -> Figure | None:
+    keys, panels = method_keys(methods), []
+    for protocol in PROTOCOLS:
+        drawn = []
+        for name, found in methods.items():
+            if not len(bands := recall_by_frequency(found, protocol)):
+                return None
+            drawn.append(Line.through(keys[name], bands[["images", "recall"]].to_numpy().tolist()))
+        panels.append(
+            lines(f"Mean recall (%), {protocol}", "training images per keyword", drawn, "log")
+        )
+    sizes = ", ".join(map(str, bands["keywords"]))
+    return Figure(
+        "Recall of rare and of frequent keywords",
+        f"Five tags, on the first seed. The dots, from the left, are groups of {sizes} keywords.",
+        panels,
+        [keys[name] for name in methods],
+        "LSDM paper, Figure 2, bottom",
+    )

@@ -3,136 +3,110 @@
 from collections.abc import Mapping, Sequence
 
 import numpy as np
-from matplotlib.figure import Figure
-from matplotlib.patches import Patch
 
 from semetric.classification.space import Notes
-from semetric.pages.canvas import COLOURS, OTHER, short
-from semetric.taxonomy.graph import Taxonomy
+from semetric.pages.charts import BarRow, Line, bars, lines, matrix, points
+from semetric.pages.colours import Families, Key
+from semetric.pages.svg import FONT, PANEL, Figure
 
-MOST_NAMED_CLASSES = 100
 MOST_BARS = 20
+MOST_NAMED_CLASSES = 300
+WIDE = 900
+NAME_ROOM = 204
 
 
-class Families:
-    """The classes in taxonomy order, and in a few broad families to colour by."""
-
-    def __init__(self, labels: Sequence[str], taxonomy: Taxonomy) -> None:
-        self.labels, self.lcs = list(labels), taxonomy.similarity("lcs")
-        self.names = [short(label) for label in labels]
-        lineages = taxonomy.lineages()
-        self.order = sorted(range(len(labels)), key=lambda own: lineages[own])
-        families = [self.order]
-        # Split the largest family that can be split without running out of colours.
-        while splits := [
-            (len(family), position, parts)
-            for position, family in enumerate(families)
-            if 1 < len(parts := _branches(family, lineages)) <= len(COLOURS) - len(families) + 1
-        ]:
-            _, position, parts = max(splits)
-            families[position : position + 1] = parts
-        node_names = taxonomy.plain_names(labels)
-        self.colours, self.legend = [OTHER] * len(labels), []
-        if len(families) == 1:  # more branches than colours: the classes share them in turn
-            self.colours = [COLOURS[own % len(COLOURS)] for own in range(len(labels))]
-            return
-        for family, colour in zip(families, COLOURS, strict=False):
-            node = lineages[family[0]][_shared_depth(family, lineages) - 1]
-            name = labels[family[0]] if len(family) == 1 else node_names[node]
-            self.legend.append(Patch(color=colour, label=f"\u200b{short(name)}"))
-            for own in family:
-                self.colours[own] = colour
-
-
-def _shared_depth(family: list[int], lineages: list[list[int]]) -> int:
-    levels = zip(*(lineages[own] for own in family), strict=False)
-    shared = [len(set(nodes)) == 1 for nodes in levels]
-    return [*shared, False].index(False)
-
-
-def _branches(family: list[int], lineages: list[list[int]]) -> list[list[int]]:
-    depth = _shared_depth(family, lineages)
-    parts: dict[tuple[int, ...], list[int]] = {}
-    for own in family:
-        parts.setdefault(tuple(lineages[own][depth : depth + 1]), []).append(own)
-    return list(parts.values())
-
-
-def matrix(
-    values: np.ndarray, classes: Families, title: str, axes_titles: Sequence[str] = ()
-) -> Figure:
-    count = len(values)
-    side = float(np.clip(2.5 + 0.15 * count, 4.5, 12))
-    figure = Figure((side + 0.8, side))
-    axes = figure.subplots()
-    ordered = values[np.ix_(classes.order, classes.order)]
-    figure.colorbar(axes.imshow(ordered, cmap="Blues", interpolation="none"), shrink=0.6)
-    names = [classes.names[own] for own in classes.order] if count <= MOST_NAMED_CLASSES else []
-    size = 8 if count <= 50 else 6
-    axes.set_xticks(range(len(names)), names, rotation=90, fontsize=size)
-    axes.set_yticks(range(len(names)), names, fontsize=size)
-    axes.set(title=title, **dict(zip(("ylabel", "xlabel"), axes_titles, strict=False)))
-    return figure
-
-
-def concept_chart(
-    own: int, shares: Mapping[str, np.ndarray], lcs: np.ndarray, classes: Families
-) -> Figure:
-    """The paper's Figure 3: what one class is taken for, beside how related those classes are."""
-    columns = min(len(shares), 3)
-    rows = -(-len(shares) // columns)
-    figure = Figure((3.7 * columns + 0.3, 2.9 * rows + 0.8))
-    figure.suptitle(
-        f"Test images of {classes.names[own]}: share (bars) and lcs similarity (dots), %"
+def confusion(shares: np.ndarray, families: Families, model: str) -> Figure:
+    caption = (
+        f"The stored model, {model}. Rows are true classes and columns answers, both in taxonomy "
+        "order, so mild mistakes lie near the diagonal."
     )
-    for number, (name, share) in enumerate(shares.items(), 1):
-        axes = figure.add_subplot(rows, columns, number)
-        top = [c for c in np.argsort(-share, kind="stable")[:MOST_BARS] if share[c]]
-        edges = ["black" if c == own else "none" for c in top]
-        axes.bar(
-            range(len(top)), share[top], color=[classes.colours[c] for c in top], edgecolor=edges
-        )
-        axes.plot(100 * lcs[own, top], "k.")
-        axes.set_xticks(range(len(top)), [classes.names[c] for c in top], rotation=90, fontsize=7)
-        axes.set(title=name, ylim=(0, 105))
-    figure.legend(handles=classes.legend, loc="outside lower center", ncols=2 * columns)
-    return figure
+    return _matrix("Confusion matrix", caption, shares, families, "% of the class")
 
 
-def spaces(views: Mapping[str, np.ndarray], truth: np.ndarray, classes: Families) -> Figure:
-    figure = Figure((10.5, 4.6))
-    for axes, (title, points) in zip(figure.subplots(1, len(views)), views.items(), strict=True):
-        axes.scatter(*points.T, c=[classes.colours[own] for own in truth], s=9, linewidths=0)
-        axes.set(title=title, xticks=[], yticks=[])
-    figure.legend(handles=classes.legend, loc="outside right center")
-    return figure
+def similarity(measure: str, values: np.ndarray, families: Families) -> Figure:
+    caption = "Between every two classes, in taxonomy order."
+    return _matrix(f"Similarity by {measure}", caption, values, families, "")
 
 
-def convergence(notes: Mapping[str, Notes]) -> Figure:
-    figure = Figure((10.5, 3.4))
-    left, right = figure.subplots(1, 2)
-    for name, note in notes.items():
-        trace = np.array(note.objective_trace)
-        left.plot(trace / max(trace[0], 1e-12), ".-", label=f"{name}: {note.stop_reason}")
-        right.plot(100 * np.array(note.held_out_trace), ".-")
-    left.set(xlabel="step", ylabel="loss, relative to the start", title="On all training images")
-    right.set(xlabel="step", ylabel="kNN accuracy (%)", title="On held-out training images")
-    for axes in (left, right):
-        axes.locator_params(axis="x", integer=True)
-    figure.legend(loc="outside right center")
-    return figure
+def _matrix(title: str, caption: str, values: np.ndarray, families: Families, unit: str) -> Figure:
+    """The file is as wide as it takes to name each class."""
+    named = NAME_ROOM + FONT * len(values) if len(values) <= MOST_NAMED_CLASSES else 0
+    whole, *by_screen = (
+        matrix(values, families, width, unit) for width in (max(named, WIDE), PANEL, WIDE)
+    )
+    return Figure(title, caption, [whole], by_screen=by_screen)
 
 
-def backing_off(
-    curves: Mapping[str, np.ndarray], chosen: Mapping[str, tuple], target: float
+def concept(
+    own: int, shares: Mapping[str, np.ndarray], lcs: np.ndarray, families: Families, setting: str
 ) -> Figure:
-    figure = Figure((7.5, 3.8))
-    axes = figure.subplots()
-    for number, (name, curve) in enumerate(curves.items()):
-        dashes = "--" if number >= 10 else "-"  # the colours repeat from here
-        (line,) = axes.plot(100 * curve[:, 0], curve[:, 1], dashes, label=name)
-        axes.plot(*chosen[name], "o", color=line.get_color())
-    axes.axvline(target, color=OTHER, linestyle=":")
-    axes.set(xlabel="test accuracy (%)", ylabel="specificity", ylim=(0, None))
-    figure.legend(loc="outside right center")
-    return figure
+    """What one class is taken for, beside how related those classes are."""
+    panels, used = [], set()
+    for name, share in shares.items():
+        top = [c for c in np.argsort(-share, kind="stable")[:MOST_BARS] if share[c]]
+        rows = [
+            BarRow(families.labels[c], share[c], families.keys[c], 100 * lcs[own, c], c == own)
+            for c in top
+        ]
+        panels.append(bars(name, rows))
+        used |= {row.key for row in rows}
+    return Figure(
+        f"What {families.labels[own]} is taken for",
+        f"Bars are the share of its images, dots the lcs similarity, in percent. On {setting}.",
+        panels,
+        [key for key in families.legend if key in used],
+        "SNCA paper, Figure 3",
+    )
+
+
+def spaces(views: Mapping[str, np.ndarray], truth: np.ndarray, families: Families) -> Figure:
+    return Figure(
+        "The space before and after learning",
+        f"{len(truth)} scored images, flattened by t-SNE and coloured by branch of the taxonomy.",
+        [points(title, places, truth, families) for title, places in views.items()],
+        families.legend,
+        "SNCA paper, Figure 2b and 2c",
+    )
+
+
+def convergence(notes: Mapping[Key, Notes], setting: str) -> Figure:
+    def steps(traces: Mapping[Key, Sequence[float]], first_is_unit: bool) -> list[Line]:
+        return [
+            Line(
+                key,
+                range(len(own)),
+                100 * np.array(own) / (max(own[0], 1e-12) if first_is_unit else 1),
+            )
+            for key, own in traces.items()
+            if own
+        ]
+
+    drawn = {
+        "Training loss (% of its start)": steps(
+            {k: n.objective_trace for k, n in notes.items()}, True
+        ),
+        "kNN accuracy on validation images (%)": steps(
+            {k: n.held_out_trace for k, n in notes.items()}, False
+        ),
+    }
+    stops: dict[str, list[str]] = {}
+    for key, note in notes.items():
+        stops.setdefault(note.stop_reason, []).append(key.name)
+    reasons = "; ".join(f"{reason} ({', '.join(names)})" for reason, names in stops.items())
+    return Figure(
+        "Convergence",
+        f"On {setting} and the first seed. The peak on validation images sets the number of "
+        f"steps. Why each stopped: {reasons}.",
+        [lines(title, "step", own, "whole") for title, own in drawn.items() if own],
+        list(notes),
+    )
+
+
+def backing_off(curves: Sequence[Line], target: float, setting: str) -> Figure:
+    return Figure(
+        "Backing off",
+        "A broader answer is right more often, and says less: specificity is 1 for a class and 0 "
+        f"for the root or an error. Dots are the settings chosen for {target:g}%. On {setting}.",
+        [lines("Specificity", "accuracy (%)", curves, rule=target)],
+        [curve.key for curve in curves],
+    )

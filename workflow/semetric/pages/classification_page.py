@@ -4,95 +4,119 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
 from semetric.dataset.columns import Columns
-from semetric.dataset.spreadsheets import read_sheet
-from semetric.evaluation.comparisons import Leader, Results, most_accurate, semantics
+from semetric.evaluation.classification import Predictions
+from semetric.evaluation.comparisons import Results, focus_classes, semantics
+from semetric.evaluation.confusions import badness, confusions, misleading_looks, spread_over_cells
+from semetric.evaluation.standings import Verdict, classifier_verdict
 from semetric.grid import Grid, Remarks, Run
 from semetric.model.classifier import Classifier
+from semetric.model.evidence import Ground, class_grounds
 from semetric.pages import classification_tables as tables
+from semetric.pages import label_tables
+from semetric.pages.audit_gallery import audit_gallery
+from semetric.pages.colours import Families
+from semetric.pages.gallery import Gallery, rows_to_hold
 from semetric.pages.outline import Branch, outline
-from semetric.pages.pictures import Picture
 from semetric.pages.tables import Table
 
-CARDS = 8
-NEIGHBOURS = 3
-
-
-@dataclass(frozen=True)
-class Card:
-    picture: Picture
-    answer: str
-    confidence: float
-    neighbours: list[Picture]
+MOST_LOOKS = 1_000
 
 
 @dataclass(frozen=True)
 class ClassificationPage:
-    leader: Leader
+    model: Classifier
     chosen: Run
-    chosen_scores: dict[str, float]
-    tables: list[Table]
+    found: Predictions
+    verdict: Verdict
+    scores: list[Table]
     details: Table
     semantics: Table
+    text_gain: Table
+    classes: Table
+    pairs: Table
+    confidence: Table
+    concepts: list[Table]
+    senses: Table
+    prompts: Table
     taxonomy: Branch
-    examples: list[Card]
-    mistakes: list[Card]
-    flagged: int
-    suspects: list[tuple[Card, str]]  # with the reason
+    matrix: dict[str, list]  # the classes, their order, and each cell's truth, answer and images
+    misleading: list[int]  # rows of the gallery
+    gallery: Gallery
+    audit: Gallery
 
 
 def classification_page(
     results: Results,
     grid: Grid,
-    dataset: str,
+    chosen: Run,
     remarks: Remarks,
-    classifier: Classifier,
-    manifest: Columns,
+    model: Classifier,
+    items: Columns,
     vectors: list[np.ndarray],
     audit: Path,
+    focus: list[str],
+    most_images: int,
 ) -> ClassificationPage:
-    """`vectors` are the classifier's descriptors of the manifest's images."""
-    chosen, labels = (
-        classifier.recipe.run(dataset, classifier.training.feature),
-        classifier.classes.labels,
-    )
-    found, training = results[chosen], classifier.training.items
-    row_of = {name: row for row, name in enumerate(manifest.ids)}
-
-    def card(name: str, answer: str, confidence: float) -> Card:
-        row = [row_of[name]]
-        (near,), _ = classifier.look_alikes(
-            [v[row] for v in vectors], NEIGHBOURS, manifest.links[row]
-        )
-        alike = [Picture.of(training, other) for other in near]
-        return Card(Picture.of(manifest, row[0]), answer, confidence, alike)
-
-    def answered(rows: np.ndarray) -> list[Card]:
-        shown = rows[:CARDS]
-        return list(
-            map(card, found.ids[shown], labels[found.ranking[shown, 0]], found.confidence[shown])
-        )
-
-    sheet = read_sheet(audit, lambda header: "suspicion" in header, "suspicion")
-    audited = (dict(zip(sheet.header, row, strict=True)) for row in sheet.rows)
-    flagged = [row for row in audited if row["reason"]]
-    wrong = np.flatnonzero(~found.right)
+    """`items` are the scored images, and `vectors` the model's descriptors of them."""
+    found, classes, dataset = results[chosen], model.classes, chosen.dataset
+    labels, cells = classes.labels.tolist(), confusions(found)
+    rows = rows_to_hold(found.ids, badness(found), spread_over_cells(found), most_images)
+    vectors, some = [part[rows] for part in vectors], slice(MOST_LOOKS)
+    compared = semantics(results, grid, dataset)
+    is_text = compared.get("against", pd.Series(dtype=object)) == "no text"
+    given = classes.numbers(model.training.items.labels)
+    charted = focus_classes(found, labels, focus)
+    looks = model.training.look([part[some] for part in vectors])
     return ClassificationPage(
-        leader=most_accurate(results, grid, dataset),
+        model=model,
         chosen=chosen,
-        chosen_scores=found.scores,
-        tables=tables.score_tables(results, grid, dataset, remarks),
+        found=found,
+        verdict=classifier_verdict(results, grid, chosen),
+        scores=tables.score_tables(results, grid, dataset, remarks),
         details=tables.detail_table(results, grid, dataset),
-        semantics=tables.semantics_table(semantics(results, grid, dataset), dataset),
-        taxonomy=outline(classifier.taxonomy, labels.tolist()),
-        examples=answered(np.random.default_rng(0).permutation(len(found.ids))),
-        mistakes=answered(
-            wrong[np.argsort(-(found.costs * found.confidence)[wrong], kind="stable")]
-        ),
-        flagged=len(flagged),
-        suspects=[
-            (card(r["id"], r["suggested"], float(r["suspicion"])), r["reason"])
-            for r in flagged[:CARDS]
-        ],
+        semantics=tables.semantics_table(compared[~is_text], dataset),
+        text_gain=tables.semantics_table(compared[is_text], dataset, "label text"),
+        classes=label_tables.class_table(found, classes, model.training.items.labels),
+        pairs=label_tables.pair_table(cells, classes),
+        confidence=label_tables.confidence_table(found),
+        concepts=list(tables.concept_tables(results, grid, dataset, classes, charted)),
+        senses=label_tables.sense_table(classes),
+        prompts=label_tables.prompt_table(model),
+        taxonomy=outline(model.taxonomy, labels),
+        matrix={
+            "labels": labels,
+            "order": Families(labels, model.taxonomy).order,
+            "cells": cells[["truth", "answer", "images"]].to_numpy().tolist(),
+        },
+        misleading=misleading_looks(looks, found.truth[rows[some]]),
+        gallery=_gallery(model, found, rows, items[rows], vectors, not remarks.estimated),
+        audit=audit_gallery(audit, model.training, labels, given.__eq__),
+    )
+
+
+def _gallery(
+    model: Classifier,
+    found: Predictions,
+    rows: np.ndarray,
+    items: Columns,
+    vectors: list[np.ndarray],
+    unseen: bool,
+) -> Gallery:
+    truth, answers = found.truth[rows].tolist(), found.ranking[rows, 0].tolist()
+    grounds = [
+        [Ground(answer, chance), *[Ground(own)] * (own != answer)]
+        for own, answer, chance in zip(truth, answers, found.confidence[rows].tolist(), strict=True)
+    ]
+    return Gallery(
+        labels=model.classes.labels.tolist(),
+        total=len(found.ids),
+        items=items,
+        truth=[[own] for own in truth],
+        runs={"answer": [[answer] for answer in answers]},
+        badness=badness(found)[rows],
+        training=model.training.items,
+        grounds=class_grounds(model, vectors, items.links, grounds, unseen),
     )

@@ -1,6 +1,6 @@
 """Tables of classification results."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 import pandas as pd
@@ -28,7 +28,7 @@ DETAILS = {
 
 
 def score_tables(results: Results, grid: Grid, dataset: str, remarks: Remarks) -> list[Table]:
-    """The layout of the paper's Tables 2 and 3: a row per method, a column per feature and k."""
+    """The paper's Tables 2 and 3: a row per method and k, a column per feature."""
     return [
         _score_table(results, grid, dataset, remarks, s) for s in ("accuracy", "hierarchical_cost")
     ]
@@ -39,23 +39,23 @@ def _score_table(results: Results, grid: Grid, dataset: str, remarks: Remarks, s
     paper = published("classification", remarks.published if is_accuracy else None)
     figures = {(row["method"], row["feature"], row["k"]): row["accuracy"] for row in paper}
     cells = {(s[0].name, s[0].feature, s[0].k): s for s in grid.over_seeds(dataset)}
-    names = list(dict.fromkeys(name for name, _, _ in cells))
-    ks = list(dict.fromkeys(k for _, _, k in cells if k != OWN_K)) or [OWN_K]
+    settings = list(dict.fromkeys((name, k) for name, _, k in cells))
 
     what = "accuracy (%)" if is_accuracy else "hierarchical cost (lower is better)"
     note = [remarks.caption, "In brackets, the paper's figure." if figures else ""]
-    table = Table(f"{dataset}: {what}", ["Method"], [[n] for n in names], " ".join(note).strip())
-    for feature in grid.features:
-        for k in ks:
-            table.header.append(feature if k == OWN_K else f"{feature}, k = {k}")
-            means = []
-            for name, row in zip(names, table.rows, strict=True):
-                seeds = cells.get((name, feature, k)) or cells[name, feature, OWN_K]
-                value = over_seeds([results[run].scores for run in seeds])[score]
-                figure = f" ({figures[name, feature, k]})" if (name, feature, k) in figures else ""
-                row.append(spread(value, 1 if is_accuracy else 3) + figure)
-                means.append(value["mean"] * (1 if is_accuracy else -1))
-            table.mark_best(len(table.header) - 1, means)
+    rows = [[name, "" if k == OWN_K else k] for name, k in settings]
+    table = Table(
+        f"{dataset}: {what}", ["Method", "k", *grid.features], rows, " ".join(note).strip()
+    )
+    table.paper = "SNCA paper, Tables 2 and 3" * is_accuracy
+    for column, feature in enumerate(grid.features, 2):
+        means = []
+        for (name, k), row in zip(settings, rows, strict=True):
+            value = over_seeds([results[run].scores for run in cells[name, feature, k]])[score]
+            figure = f" ({figures[name, feature, k]})" if (name, feature, k) in figures else ""
+            row.append(spread(value, 1 if is_accuracy else 3) + figure)
+            means.append(value["mean"] * (1 if is_accuracy else -1))
+        table.mark_best(column, means)
     return table
 
 
@@ -74,7 +74,7 @@ def detail_table(results: Results, grid: Grid, dataset: str) -> Table:
     )
 
 
-def semantics_table(compared: pd.DataFrame, dataset: str) -> Table:
+def semantics_table(compared: pd.DataFrame, dataset: str, what: str = "semantics") -> Table:
     def interval(row: pd.Series, score: str, digits: int) -> str:
         return signed((row[f"{score}_{part}"] for part in ("difference", "low", "high")), digits)
 
@@ -86,19 +86,22 @@ def semantics_table(compared: pd.DataFrame, dataset: str) -> Table:
     header = ["Method", "Feature", "Against", "Accuracy", "Hierarchical cost", "Verdict"]
     note = "Paired differences with 95% intervals, not corrected for the number of rows."
     rows = [cells(row) for _, row in compared.iterrows()]
-    return Table(f"{dataset}: did semantics help?", header, rows, note)
+    return Table(f"{dataset}: did {what} help?", header, rows, note)
 
 
-def concept_tables(results: Results, grid: Grid, dataset: str, classes: Classes) -> Iterator[Table]:
-    """The paper's Table 4, for every class."""
+def concept_tables(
+    results: Results, grid: Grid, dataset: str, classes: Classes, shown: Iterable[int]
+) -> Iterator[Table]:
+    """The paper's Table 4, for each of these classes."""
     labels, lcs = classes.labels, classes.taxonomy.similarity("lcs")
     compared = compared_on_concepts(results, grid, dataset)
     shares = [taken_for(results, seeds, len(labels)) for seeds in compared]
     note = f"Share of its test images, and lcs similarity, in percent ({compared[0][0].setting})."
-    for own, label in enumerate(labels):
+    for own in shown:
         rows = []
         for seeds, share in zip(compared, shares, strict=True):
             top = [c for c in np.argsort(-share[own], kind="stable")[:5] if share[own, c]]
             cells = [f"{labels[c]}: {share[own, c]:.2f}, {100 * lcs[own, c]:.2f}" for c in top]
             rows.append([seeds[0].name, *cells, *[""] * (5 - len(cells))])
-        yield Table(f"{label} is taken for", ["Method", "1", "2", "3", "4", "5"], rows, note)
+        header = ["Method", "1", "2", "3", "4", "5"]
+        yield Table(f"{labels[own]} is taken for", header, rows, note, paper="SNCA paper, Table 4")

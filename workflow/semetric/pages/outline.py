@@ -12,6 +12,10 @@ class Branch:
     labels: list[str] = field(default_factory=list)
     children: dict[int, "Branch"] = field(default_factory=dict)
 
+    @property
+    def size(self) -> int:
+        return len(self.labels) + sum(child.size for child in self.children.values())
+
 
 def outline(taxonomy: Taxonomy, labels: Sequence[str]) -> Branch:
     """Each class under its longest lineage. Concepts with a single child are left out."""

@@ -1,45 +1,61 @@
-"""Figures and thumbnails as data addresses, so that the page needs no other file."""
+"""Thumbnails as data addresses, so that a page needs no other file."""
 
 import base64
 import io
-from dataclasses import dataclass
-from pathlib import Path
 
 from PIL import Image
 
+from semetric.blocks import in_threads
 from semetric.dataset.columns import Columns
 from semetric.dataset.images import read_image
 from semetric.errors import InputError
 
-THUMBNAIL_SIDE = 128
+SIDE, SMALL_SIDE = 128, 80
+MOST_PICTURES = 8_000
 
 
-@dataclass(frozen=True)
-class Picture:
-    id: str
-    path: str
-    label: str = ""
+class Album:
+    """The images that a report names, by number. The most urgent get the pictures."""
 
-    @classmethod
-    def of(cls, items: Columns, row: int) -> "Picture":
-        return cls(items.ids[row], items.paths[row], items.labels[row])
+    def __init__(self) -> None:
+        self.numbers: dict[tuple[str, str], int] = {}  # by id and path
+        self.wishes: list[tuple[int, int]] = []  # each one's urgency, 0 first, and its side
+
+    def add(self, items: Columns, row: int, urgency: int = 0, side: int = SIDE) -> int:
+        number = self.numbers.setdefault((items.ids[row], items.paths[row]), len(self.numbers))
+        if number == len(self.wishes):
+            self.wishes.append((urgency, side))
+        before, side_before = self.wishes[number]
+        self.wishes[number] = min(urgency, before), max(side, side_before)
+        return number
+
+    @property
+    def ids(self) -> list[str]:
+        return [name for name, _ in self.numbers]
+
+    def pictures(self, room: float) -> dict[int, str]:
+        """In at most this many bytes."""
+        paths, found = [path for _, path in self.numbers], {}
+        order = sorted(range(len(paths)), key=lambda n: self.wishes[n][0])[:MOST_PICTURES]
+        made = in_threads(lambda n: thumbnail(paths[n], self.wishes[n][1]), order)
+        for number, picture in zip(order, made, strict=True):
+            if picture:
+                if (room := room - len(f'"{number}":"{picture}",')) < 0:
+                    break
+                found[number] = picture
+        return found
 
 
-def figures_in(folder: Path) -> dict[str, str]:
-    files = sorted(folder.glob("*.svg"))
-    return {file.stem: _address("image/svg+xml", file.read_bytes()) for file in files}
-
-
-def thumbnail(path: str, side: int = THUMBNAIL_SIDE) -> str | None:
+def thumbnail(path: str, side: int) -> str | None:
     """None where there is no image, as with imported embeddings."""
     try:
         picture = Image.fromarray(read_image(path, side))
     except InputError:
         return None
     picture.thumbnail((side, side))
-    picture.save(content := io.BytesIO(), "JPEG", quality=75, optimize=True)
-    return _address("image/jpeg", content.getvalue())
+    picture.save(content := io.BytesIO(), "WEBP", quality=70, method=1)
+    return data_address("image/webp", content.getvalue())
 
 
-def _address(media_type: str, content: bytes) -> str:
+def data_address(media_type: str, content: bytes) -> str:
     return f"data:{media_type};base64,{base64.b64encode(content).decode()}"

@@ -1,18 +1,53 @@
-"""Filling a page's template. Whatever users wrote is escaped."""
+"""Filling a page's template, with its style, script and data. Whatever users wrote is escaped."""
 
+import base64
+import hashlib
+import json
+from collections.abc import Sequence
 from functools import cache
 
 import jinja2
+from markupsafe import Markup
 
 from semetric import __version__
 from semetric.bundle import PACKAGE
-from semetric.pages.pictures import thumbnail
+from semetric.errors import counted
 
 TEMPLATES = PACKAGE / "pages" / "templates"
 
 
-def render(template: str, **values: object) -> str:
-    loader = jinja2.FileSystemLoader(TEMPLATES)
-    environment = jinja2.Environment(loader=loader, autoescape=True, trim_blocks=True)
-    environment.filters["thumbnail"] = cache(thumbnail)
-    return environment.get_template(template).render(**values, version=__version__)
+def render(page: str, scripts: Sequence[str], **values: object) -> str:
+    """The page's own template, sheet and scripts, on those that all pages share."""
+    style = _source("base.css") + _source(f"{page}.css")
+    script = _source("base.js") + "".join(_source(f"{page}.{name}.js") for name in scripts)
+    template = _environment().get_template(f"{page}.html")
+    text = template.render(**values, name=page, style=style, script=script)
+    return text.encode(errors="replace").decode()  # a notice may name a file that is not UTF-8
+
+
+def as_json(value: object) -> str:
+    """With no "<", so that no name can end the element that holds it."""
+    return json.dumps(value, separators=(",", ":"), allow_nan=False).replace("<", "\\u003c")
+
+
+def digest(text: str) -> str:
+    return base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()
+
+
+@cache
+def _environment() -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(TEMPLATES),
+        autoescape=True,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        undefined=jinja2.StrictUndefined,
+        extensions=["jinja2.ext.do"],
+    )
+    environment.globals |= {"version": __version__, "counted": counted}
+    environment.filters |= {"digest": digest, "json": lambda value: Markup(as_json(value))}
+    return environment
+
+
+def _source(name: str) -> str:
+    return (TEMPLATES / name).read_text(encoding="utf-8")

@@ -1,8 +1,5 @@
 """The review page: one file that holds its data, pictures, style and script."""
 
-import base64
-import hashlib
-import json
 import os
 from dataclasses import asdict
 
@@ -11,11 +8,10 @@ from semetric.dataset.manifests import REVIEWED
 from semetric.errors import InputError, counted
 from semetric.model.review import Review
 from semetric.pages.pictures import thumbnail
-from semetric.pages.rendering import TEMPLATES, render
+from semetric.pages.rendering import as_json, digest, render
 
 MARK = b'<meta name="generator" content="semetric review'
 CASE_SIDE, LOOK_ALIKE_SIDE = 160, 80
-STYLES = ("base.css", "review.css")
 SCRIPTS = ("page", "decisions", "saving", "grid", "panel", "naming", "actions", "controls")
 
 
@@ -43,11 +39,10 @@ def summary(review: Review) -> str:
 
 def review_page(review: Review, model_path: str, update_command: str) -> str:
     pictures = _pictures(review)
-    data = _json(asdict(review) | {"pictures": pictures, "mark": REVIEWED})
-    style = "".join(_source(name) for name in STYLES)
-    script = '"use strict";\n' + "".join(_source(f"review.{name}.js") for name in SCRIPTS)
-    page = render(
-        "review.html",
+    data = as_json(asdict(review) | {"pictures": pictures, "mark": REVIEWED})
+    return render(
+        "review",
+        SCRIPTS,
         review=review,
         model=os.path.basename(model_path),
         summary=summary(review),
@@ -55,13 +50,8 @@ def review_page(review: Review, model_path: str, update_command: str) -> str:
         pictureless=sum(case.path not in pictures for case in review.cases),
         data=data,
         # Pages from file:// share one storage, so each keeps its work under its own content.
-        storage_key=_digest(ascii(os.path.abspath(model_path)) + data),
-        style=style,
-        style_digest=_digest(style),
-        script=script,
-        script_digest=_digest(script),
+        storage_key=digest(ascii(os.path.abspath(model_path)) + data),
     )
-    return page.encode(errors="replace").decode()  # a notice may name a file that is not UTF-8
 
 
 def _pictures(review: Review) -> dict[str, str]:
@@ -71,16 +61,3 @@ def _pictures(review: Review) -> dict[str, str]:
     made = in_threads(lambda path: thumbnail(path, sides[path]), list(sides))
     pictures = zip(sides, with_progress(made, len(sides), "shrinking images"), strict=True)
     return {path: picture for path, picture in pictures if picture}
-
-
-def _json(value: object) -> str:
-    """With no "<", so that no name can end the element that holds it."""
-    return json.dumps(value, separators=(",", ":"), allow_nan=False).replace("<", "\\u003c")
-
-
-def _source(name: str) -> str:
-    return (TEMPLATES / name).read_text(encoding="utf-8")
-
-
-def _digest(text: str) -> str:
-    return base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()

@@ -24,6 +24,8 @@ LATEX = {letter: f"\\{letter}" for letter in "&%$#_{}"} | {
     "\n": " ",
 }
 
+NUMBER = re.compile(r"[-+]?\d[\d.,]*%?( |$)")
+
 
 @dataclass
 class Table:
@@ -32,6 +34,15 @@ class Table:
     rows: list[list[str]]
     note: str = ""
     best: set[tuple[int, int]] = field(default_factory=set)  # cells to set in bold
+    # For the page alone:
+    paper: str = ""  # the table of a paper that this one stands for
+    links: dict[tuple[int, int], str] = field(default_factory=dict)  # a cell's images
+
+    @property
+    def numeric(self) -> list[bool]:
+        """For each column after the first, which names the rows."""
+        columns = list(zip(self.header, *self.rows, strict=True))[1:]
+        return [False, *(all(map(NUMBER.match, filter(None, cells))) for _, *cells in columns)]
 
     def mark_best(self, column: int, values: Sequence[float]) -> None:
         if len(values) > 1 and not np.isnan(values).all():
@@ -85,18 +96,23 @@ def frame_csv(frame: pd.DataFrame, digits: int = 6) -> str:
     return to_csv([list(frame.columns), *cells.itertuples(index=False)])
 
 
+def led_by(frame: pd.DataFrame, **columns: str) -> pd.DataFrame:
+    return frame.assign(**columns)[[*columns, *frame.columns]]
+
+
 def signed(interval: Iterable[float], digits: int) -> str:
     value, low, high = (f"{number:+.{digits}f}" for number in interval)
     return f"{value} ({low} to {high})"
 
 
+def fixed(value: float, digits: int = 1) -> str:
+    return "" if np.isnan(value) else f"{value:.{digits}f}"
+
+
 def spread(score: pd.Series, digits: int = 1) -> str:
-    mean, deviation = score["mean"], score["std"]
-    if np.isnan(mean):
-        return ""
-    return f"{mean:.{digits}f}" + ("" if np.isnan(deviation) else f" ± {deviation:.{digits}f}")
+    return " ± ".join(filter(None, (fixed(score[part], digits) for part in ("mean", "std"))))
 
 
-def published(task: str, benchmark: str | None) -> list[dict[str, str]]:
-    with open(ROOT / "data" / "published" / f"{task}.csv", encoding="utf-8") as file:
+def published(name: str, benchmark: str | None) -> list[dict[str, str]]:
+    with open(ROOT / "data" / "published" / f"{name}.csv", encoding="utf-8") as file:
         return [row for row in csv.DictReader(file) if row["benchmark"] == benchmark]

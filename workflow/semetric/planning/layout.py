@@ -38,6 +38,8 @@ class Layout:
 
         self.model = f"{output}/models/{{dataset}}.h5"
         self.concept_table = f"{output}/tables/concepts/{{dataset}}.md"
+        self.class_table = f"{output}/tables/classes/{{dataset}}.csv"
+        self.keyword_table = f"{output}/tables/keywords/{{dataset}}.csv"
         self.audit = f"{output}/tables/audit/{{dataset}}.csv"
         self.report = f"{output}/report.html"
 

@@ -1,9 +1,10 @@
 """The jobs of rules/results.smk."""
 
 from dataclasses import replace
+from typing import NamedTuple
 
 from semetric.bundle import PACKAGE, ROOT
-from semetric.grid import Remarks
+from semetric.grid import BASELINE, Remarks
 from semetric.planning import fingerprints
 from semetric.planning.annotation import AnnotationPlan
 from semetric.planning.classification import ClassificationPlan
@@ -37,9 +38,17 @@ class ResultPlan:
         self._await_archives()
         return filled(self.paths.unknowns, self.classification.unknown_runs())
 
-    def annotations(self) -> list[str]:
+    def annotations(self, dataset: str | None = None) -> list[str]:
+        self._await_archives(dataset)
+        return filled(self.paths.annotations, self.annotation.runs(dataset))
+
+    def dataset_inputs(self, w: Wildcards) -> Inputs:
         self._await_archives()
-        return filled(self.paths.annotations, self.annotation.runs())
+        runs: list[NamedTuple] = [*self.classification.runs(), *self.annotation.runs()]
+        return {
+            "manifests": filled(self.paths.manifest, runs),
+            "splits": filled(self.paths.split, runs),
+        }
 
     def model_inputs(self, w: Wildcards) -> Inputs:
         """Everything that the model is chosen and built from."""
@@ -68,19 +77,20 @@ class ResultPlan:
 
     def report_inputs(self, w: Wildcards) -> Inputs:
         paths, runs, tagged = self.paths, self.classification.runs(), self.annotation.runs()
+        methods, datasets = {run.method for run in tagged}, self.config.used_datasets
         names = (
-            ["classification", "semantics", "retrieval"] * bool(runs)
+            ["datasets"]
+            + ["classification", "semantics", "retrieval"] * bool(runs)
             + ["unknowns"] * bool(self.unknowns())
             + ["annotation"] * bool(tagged)
+            + ["gains"] * (len(methods) > 1 and BASELINE in methods)
         )
         figures = filled(paths.figures("classification"), runs)
-        return {
-            "manifests": filled(paths.manifest, [*runs, *tagged]),
-            "splits": filled(paths.split, [*runs, *tagged]),
+        firsts = (run for name in datasets for run in self.annotation.first_runs(name)[:1])
+        return self.dataset_inputs(w) | {
             "models": filled(paths.model, [*runs, *tagged]),
-            "features": [
-                p for name in self.config.used_datasets for p in self._first_features(name)
-            ],
+            "features": [path for name in datasets for path in self._first_features(name)],
+            "tagger_features": [path for run in firsts for path in self.annotation.features(run)],
             "predictions": self.predictions(controls=True),
             "annotations": self.annotations(),
             "cosines": self.cosines(),
@@ -88,7 +98,9 @@ class ResultPlan:
             "audits": filled(paths.audit, [*runs, *tagged]),
             "figures": figures + filled(paths.figures("annotation"), tagged),
             "tables": [p for name in names for p in paths.table(name)]
-            + filled(paths.concept_table, runs),
+            + filled(paths.concept_table, runs)
+            + filled(paths.class_table, runs)
+            + filled(paths.keyword_table, tagged),
         }
 
     def model_job(self, w: Wildcards) -> str:
@@ -114,13 +126,19 @@ class ResultPlan:
     def annotation_job(self, stage: str, w: Wildcards) -> str:
         return self._shown(stage, w, grid=self.annotation.section.grid)
 
-    def report_job(self, w: Wildcards) -> str:
+    def both_tasks_job(self, stage: str, w: Wildcards, **more: object) -> str:
         classification, annotation = self.config.classification, self.config.annotation
         grids = {
             "grid": classification and classification.grid,
             "annotation_grid": annotation and annotation.grid,
         }
-        return self._shown("report", w, **grids)
+        return self._shown(stage, w, **grids, **more)
+
+    def report_job(self, w: Wildcards) -> str:
+        section = self.config.classification
+        templates = fingerprints.of_content(sorted(PACKAGE.glob("pages/templates/*")))
+        focus = section.focus if section else []
+        return self.both_tasks_job("report", w, focus=focus, templates=templates)
 
     def _shown(self, stage: str, w: Wildcards, **parameters: object) -> str:
         remarks = {
@@ -129,10 +147,10 @@ class ResultPlan:
             )
             for name, own in self.config.datasets.items()
             if name in self.config.used_datasets and name == w.get("dataset", name)
-            if stage == "report" or name in getattr(parameters["grid"], "datasets", [])
+            if "annotation_grid" in parameters
+            or name in getattr(parameters["grid"], "datasets", [])
         }
-        files = sorted([*ROOT.glob("data/published/*.csv"), *PACKAGE.glob("pages/templates/*")])
-        content = fingerprints.of_content(files)
+        content = fingerprints.of_content(sorted(ROOT.glob("data/published/*.csv")))
         return job(f"results.{stage}", w, **parameters, remarks=remarks, content=content)
 
     def _first_features(self, dataset: str) -> list[str]:

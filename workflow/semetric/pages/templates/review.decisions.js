@@ -1,7 +1,7 @@
 // What has been decided, with undo. The browser's storage carries it over a reload.
 // A decision is { dropped: true } or { label, keywords }. Its label is "" while that is open.
 
-const STORAGE_KEY = `semetric-review:${document.body.dataset.storageKey}`;
+const STORAGE_KEY = `semetric-review:${byId("data").dataset.storageKey}`;
 const decisions = new Map();
 const undoSteps = [];
 

@@ -1,6 +1,5 @@
-// The page's data, and helpers. Names only ever enter the document as text nodes.
+// The page's data.
 
-const byId = (id) => document.getElementById(id);
 const review = JSON.parse(byId("data").textContent);
 const pictures = new Map(Object.entries(review.pictures));
 const cases = review.groups.flat();
@@ -13,27 +12,7 @@ const groupOf = review.groups.flatMap((group, number) => group.map(() => number)
 const groupRows = review.groups.map(() => []);
 groupOf.forEach((number, row) => groupRows[number].push(row));
 
-function element(tag, className, ...children) {
-  const made = document.createElement(tag);
-  if (className) made.className = className;
-  made.append(...children.filter(Boolean));
-  return made;
-}
-
-// Isolated, so that Hebrew or Arabic cannot reorder the text around it.
-function nameOf(text) {
-  const made = element("bdi");
-  for (const part of text.split(/(?<=[_/])/)) made.append(part, element("wbr"));
-  return made;
-}
-
-function pictureOf({ id, path }) {
-  if (!pictures.has(path)) return element("div", "picture", nameOf(id));
-  return Object.assign(element("img", "picture"), { src: pictures.get(path), alt: id });
-}
-
-const percent = (share) => (share === null ? "" : `${Math.round(100 * share)}%`);
-const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
+const pictureOf = ({ id, path }) => picture(pictures.get(path), id);
 
 function say(text, isWarning = false) {
   byId("status").textContent = text;

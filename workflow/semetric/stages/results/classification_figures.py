@@ -4,15 +4,22 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 import numpy as np
-from matplotlib.figure import Figure
 from sklearn.manifold import TSNE
 
 from semetric.dataset.splitting import Split
-from semetric.evaluation.comparisons import Results, compared_on_concepts, mean_score, taken_for
+from semetric.evaluation.comparisons import (
+    Results,
+    compared_on_concepts,
+    focus_classes,
+    mean_score,
+    taken_for,
+)
 from semetric.grid import Grid, Run
 from semetric.model.formats import read_model
 from semetric.pages import classification_figures as draw
-from semetric.pages.canvas import as_svg
+from semetric.pages.charts import Line
+from semetric.pages.colours import Families, Key, method_keys
+from semetric.pages.svg import Figure, figure_files
 from semetric.splits import rng_for
 from semetric.stages.classification.artifacts import Metric, Similarity
 from semetric.stages.descriptors.artifacts import Features
@@ -36,53 +43,44 @@ def run(
     classifier = read_model(str(model))[0]
     assert classifier
     chosen = classifier.recipe.run(dataset, classifier.training.feature)
-    classes = draw.Families(classifier.classes.labels.tolist(), classifier.taxonomy)
-    figures = dict(_comparisons(predictions, grid, chosen, classes, focus))
+    labels, found = classifier.classes.labels.tolist(), predictions[chosen]
+    families, lcs = Families(labels, classifier.taxonomy), classifier.taxonomy.similarity("lcs")
+    confusion = taken_for(predictions, [chosen], len(labels))
+    figures = {
+        "confusion": draw.confusion(confusion, families, f"{chosen.name} on {chosen.setting}")
+    }
+
+    compared = compared_on_concepts(predictions, grid, dataset)
+    setting = compared[0][0].setting
+    shares = {seeds[0].name: taken_for(predictions, seeds, len(labels)) for seeds in compared}
+    for number, own in enumerate(focus_classes(found, labels, focus), 1):
+        rows = {name: share[own] for name, share in shares.items()}
+        figures[f"concept-{number}"] = draw.concept(own, rows, lcs, families, setting)
+    keys = method_keys(run.name for run in grid.runs())
+    figures |= _learning(predictions, {keys[s[0].name]: s for s in compared}, grid.backoff, setting)
     for (measure,), similarity in similarities.items():
-        figures[f"similarity-{measure}"] = draw.matrix(similarity.matrix, classes, measure)
-    if len(truth := predictions[chosen].truth) >= 5:
-        shown = rng_for(0, "points").permutation(len(truth))[:MOST_POINTS]
+        figures[f"similarity-{measure}"] = draw.similarity(measure, similarity.matrix, families)
+    if len(found.truth) >= 5:
+        shown = rng_for(0, "points").permutation(len(found.truth))[:MOST_POINTS]
         before = features[OfFeature(dataset, chosen.feature)].vectors[split.scored][shown]
         after = metrics[OfSpace(chosen.feature, chosen.method, chosen.measure)].test[shown]
         views = {f"Before: {chosen.feature}": _flat(before), f"After: {chosen.name}": _flat(after)}
-        figures["space"] = draw.spaces(views, truth[shown], classes)
-    return Folder({f"{name}.svg": as_svg(figure) for name, figure in figures.items()})
+        figures["space"] = draw.spaces(views, found.truth[shown], families)
+    return Folder(figure_files(figures))
 
 
-def _comparisons(
-    results: Results, grid: Grid, chosen: Run, classes: draw.Families, focus: list[str]
+def _learning(
+    results: Results, compared: Mapping[Key, list[Run]], target: float, setting: str
 ) -> Iterator[tuple[str, Figure]]:
-    labels, seeds = classes.labels, [chosen._replace(seed=str(seed)) for seed in grid.seeds]
-    confusion = taken_for(results, seeds, len(labels))
-    title = f"{chosen.name} on {chosen.setting}, % of each class"
-    yield "confusion", draw.matrix(confusion, classes, title, ("true class", "predicted class"))
-
-    compared = {s[0].name: s for s in compared_on_concepts(results, grid, chosen.dataset)}
-    setting = next(iter(compared.values()))[0].setting
-
-    def titled(figure: Figure) -> Figure:
-        figure.suptitle(f"{figure.get_suptitle()}\nOn {setting}".strip())
-        return figure
-
-    shares = {name: taken_for(results, s, len(labels)) for name, s in compared.items()}
-    hardest = int(np.argmin(np.where(confusion.any(axis=1), confusion.diagonal(), np.inf)))
-    charted = [labels.index(label) for label in focus if label in labels] or [hardest]
-    for number, own in enumerate(charted, 1):
-        rows = {name: share[own] for name, share in shares.items()}
-        yield f"concept-{number}", titled(draw.concept_chart(own, rows, classes.lcs, classes))
-
-    notes = {name: results[s[0]].notes for name, s in compared.items()}
-    if descents := {name: note for name, note in notes.items() if note.objective_trace}:
-        yield "convergence", titled(draw.convergence(descents))
-
-    curves = {
-        n: np.mean([results[r].backoff_curve for r in s], axis=0) for n, s in compared.items()
-    }
-    scores = "backoff_accuracy", "backoff_specificity"
-    points = {
-        n: tuple(mean_score(results, s, score) for score in scores) for n, s in compared.items()
-    }
-    yield "backing-off", titled(draw.backing_off(curves, points, grid.backoff))
+    notes = {key: results[seeds[0]].notes for key, seeds in compared.items()}
+    if descents := {key: note for key, note in notes.items() if note.objective_trace}:
+        yield "convergence", draw.convergence(descents, setting)
+    curves = []
+    for key, seeds in compared.items():
+        accuracy, specificity = np.mean([results[run].backoff_curve for run in seeds], axis=0).T
+        dot = [mean_score(results, seeds, f"backoff_{s}") for s in ("accuracy", "specificity")]
+        curves.append(Line(key, 100 * accuracy, specificity, [dot]))
+    yield "backing-off", draw.backing_off(curves, target, setting)
 
 
 def _flat(vectors: np.ndarray) -> np.ndarray:

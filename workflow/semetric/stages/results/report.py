@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from pathlib import Path
 
+import numpy as np
+
 from semetric.dataset.checks import class_notices, tag_notices
 from semetric.dataset.splitting import Split
 from semetric.dataset.table import table_of
@@ -14,12 +16,15 @@ from semetric.grid import AnnotationGrid, Grid, Remarks
 from semetric.model.formats import read_model
 from semetric.pages.annotation_page import AnnotationPage, annotation_page
 from semetric.pages.classification_page import ClassificationPage, classification_page
-from semetric.pages.pictures import figures_in
-from semetric.pages.report import Section, report_html
+from semetric.pages.colours import method_keys
+from semetric.pages.dataset_tables import statistics_table
+from semetric.pages.report import IMAGES_IN_ALL, Section, report_html
 from semetric.pages.search_tables import retrieval_table, unknowns_table
+from semetric.pages.svg import figures_in
 from semetric.stages.descriptors.artifacts import Features
 from semetric.stages.images.artifacts import Manifest
 from semetric.stages.job import OfDataset, OfFeature, OfSeed, Texts
+from semetric.stages.results.dataset_table import first_seeds, statistics
 
 MOST_LEAKS = 10
 
@@ -29,6 +34,7 @@ def run(
     splits: Mapping[OfSeed, Split],
     models: Mapping[OfDataset, Path],
     features: Mapping[OfFeature, Features],
+    tagger_features: Mapping[OfFeature, Features],
     predictions: Results,
     annotations: AnnotationResults,
     cosines: Cosines,
@@ -39,49 +45,60 @@ def run(
     grid: Grid | None,
     annotation_grid: AnnotationGrid | None,
     remarks: dict[str, Remarks],
+    focus: list[str],
 ) -> Texts:
     folders, sections = {folder.parts[-2:]: folder for folder in figures}, []
-    for task, axes in (("classification", grid), ("annotation", annotation_grid)):
-        for dataset in axes.datasets if axes else []:
-            assert axes
-            manifest, remark = manifests[OfDataset(dataset)], remarks[dataset]
-            split = splits[OfSeed(dataset, str(axes.seeds[0]))]
-            classifier, tagger, _ = read_model(str(models[OfDataset(dataset)]))
-            page: ClassificationPage | AnnotationPage
-            if isinstance(axes, Grid):
-                assert classifier
-                vectors = [
-                    features[OfFeature(dataset, d.name)].vectors
-                    for d in classifier.training.descriptors
-                ]
-                audit = next(path for path in audits if path.stem == dataset)
-                page = classification_page(
-                    predictions, axes, dataset, remark, classifier, manifest, vectors, audit
-                )
-                notices = class_notices(
-                    table_of(manifest), split.test, axes.k, bool(axes.text_features)
-                )
-                placed = classifier.classes.notices + classifier.text_notices()
-                more = [retrieval_table(predictions, cosines, axes, dataset)]
-                more += [unknowns_table(unknown_runs(unknowns), dataset)] if unknowns else []
-            else:
-                assert tagger
-                methods = by_method(annotations, dataset)
-                page = annotation_page(methods, dataset, remark, tagger.method, manifest)
-                notices, placed, more = tag_notices(table_of(manifest), split.test), [], []
-            warn(*(f"{dataset}: {notice}" for notice in notices))
-            section = Section(
-                task=task,
-                dataset=dataset,
-                note=remark.note,
-                seeds=len(axes.seeds),
-                training=int((~split.test).sum()),
-                test=int(split.test.sum()),
-                skipped=manifest.skipped.tolist(),
-                notices=[*manifest.notices, *placed, *notices, *manifest.leaks[:MOST_LEAKS]],
-                figures=figures_in(folders[task, dataset]),
-                page=page,
-                further_tables=more,
+    tasks = list(first_seeds(grid, annotation_grid))
+    most = IMAGES_IN_ALL // max(len(tasks), 2)
+    for task, first in tasks:
+        dataset, split = first.dataset, splits[first]
+        manifest, remark = manifests[OfDataset(dataset)], remarks[dataset]
+        classifier, tagger, _ = read_model(str(models[OfDataset(dataset)]))
+        items, audit = manifest[split.scored], next(p for p in audits if p.stem == dataset)
+        page: ClassificationPage | AnnotationPage
+        if task == "classification":
+            assert grid and classifier
+            vectors = _scored(features, dataset, classifier.training.feature, split)
+            chosen = classifier.recipe.run(dataset, classifier.training.feature)
+            page = classification_page(
+                predictions, grid, chosen, remark, classifier, items, vectors, audit, focus, most
             )
-            sections.append(section)
+            seeds, names = grid.seeds, [run.name for run in grid.runs()]
+            by_name = bool(grid.text_features)
+            notices = class_notices(table_of(manifest), split.test, grid.k, by_name)
+            placed = classifier.classes.notices + classifier.text_notices()
+            search = [retrieval_table(predictions, cosines, grid, dataset)]
+            search += [unknowns_table(unknown_runs(unknowns), dataset)] if unknowns else []
+        else:
+            assert annotation_grid and tagger
+            vectors = _scored(tagger_features, dataset, tagger.training.feature, split)
+            methods, own_audit = by_method(annotations, dataset), None if classifier else audit
+            page = annotation_page(
+                methods, dataset, remark, tagger, items, vectors, own_audit, most // 2
+            )
+            seeds, names = annotation_grid.seeds, list(methods)
+            notices, placed, search = tag_notices(table_of(manifest), split.test), [], []
+        warn(*(f"{dataset}: {notice}" for notice in notices))
+        counts = statistics(task, manifest, split)
+        section = Section(
+            task=task,
+            dataset=dataset,
+            remarks=remark,
+            seeds=seeds,
+            keys=method_keys(names),
+            statistics=counts,
+            statistics_table=statistics_table(counts, dataset, task, remark.published),
+            skipped=manifest.skipped.tolist(),
+            notices=[*manifest.notices, *placed, *notices, *manifest.leaks[:MOST_LEAKS]],
+            figures=figures_in(folders[task, dataset]),
+            page=page,
+            search_tables=search,
+        )
+        sections.append(section)
     return Texts([report_html(sections)])
+
+
+def _scored(
+    features: Mapping[OfFeature, Features], dataset: str, feature: str, split: Split
+) -> list[np.ndarray]:
+    return [features[OfFeature(dataset, name)].vectors[split.scored] for name in feature.split("+")]

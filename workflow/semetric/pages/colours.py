@@ -1,0 +1,84 @@
+"""One colour for each method, and one for each family of classes."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from semetric.taxonomy.graph import Taxonomy
+
+# Each has a contrast of 3 or more on both the light and the dark page.
+PALETTE = [
+    *("#2f7ed8", "#d9711c", "#2a9d5c", "#d6455d", "#9468d4", "#129aa8"),
+    *("#a07850", "#d45fb5", "#7f9416", "#5f66e8", "#b58a00"),
+]
+IN_BOTH_TASKS = ["auto", "probe"]
+DASHES = [None, "6 3", "2 3"]
+
+
+@dataclass(frozen=True)
+class Key:
+    """An entry of a legend."""
+
+    name: str
+    colour: str
+    dashes: str | None = None
+
+    @property
+    def stroke(self) -> dict[str, str | None]:
+        return {"stroke": self.colour, "stroke_dasharray": self.dashes}
+
+
+OTHERS = Key("all others", "#808896")
+
+
+def method_keys(names: Iterable[str]) -> dict[str, Key]:
+    """For all of a task's methods. Once the colours run out, they return with dashes."""
+    keys = {}
+    for number, name in enumerate(dict.fromkeys([*IN_BOTH_TASKS, *names])):
+        turn, colour = divmod(number, len(PALETTE))
+        keys[name] = Key(name, PALETTE[colour], DASHES[turn % len(DASHES)])
+    return keys
+
+
+class Families:
+    """The classes in taxonomy order, and in a few broad families to colour by."""
+
+    def __init__(self, labels: Sequence[str], taxonomy: Taxonomy) -> None:
+        self.labels, lineages = list(labels), taxonomy.lineages()
+        self.order = sorted(range(len(labels)), key=lambda own: lineages[own])
+        families = _branches(self.order, lineages)
+        # Split the largest family that can be split without running out of colours.
+        while splits := [
+            (len(family), position, parts)
+            for position, family in enumerate(families)
+            if 1 < len(parts := _branches(family, lineages)) <= len(PALETTE) - len(families) + 1
+        ]:
+            _, position, parts = max(splits)
+            families[position : position + 1] = parts
+        largest = sorted(families, key=len, reverse=True)[: len(PALETTE)]
+        node_names, colours = taxonomy.plain_names(labels), iter(PALETTE)
+        self.spans: list[tuple[str, int]] = []  # each family's name and size, in that order
+        self.keys, self.legend = [OTHERS] * len(labels), []
+        for family in families:
+            node = lineages[family[0]][_shared_depth(family, lineages) - 1]
+            name = labels[family[0]] if len(family) == 1 else node_names[node]
+            self.spans.append((name, len(family)))
+            if family in largest:
+                self.legend.append(key := Key(name, next(colours)))
+                for own in family:
+                    self.keys[own] = key
+        if len(families) > len(largest):
+            self.legend.append(OTHERS)
+
+
+def _shared_depth(family: list[int], lineages: list[list[int]]) -> int:
+    levels = zip(*(lineages[own] for own in family), strict=False)
+    shared = [len(set(nodes)) == 1 for nodes in levels]
+    return [*shared, False].index(False)
+
+
+def _branches(family: list[int], lineages: list[list[int]]) -> list[list[int]]:
+    depth = _shared_depth(family, lineages)
+    parts: dict[tuple[int, ...], list[int]] = {}
+    for own in family:
+        parts.setdefault(tuple(lineages[own][depth : depth + 1]), []).append(own)
+    return list(parts.values())
