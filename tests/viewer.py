@@ -46,7 +46,9 @@ def go(page, address):
     """To a view of the report, by its part of the address."""
     page.evaluate(
         """address => location.hash === address || new Promise(done => {
-            addEventListener("hashchange", () => done(), {once: true}); location.hash = address })""",
+            addEventListener("hashchange", () => done(), {once: true});
+            location.hash = address;
+        })""",
         f"#{address}",
     )
 
@@ -63,14 +65,14 @@ def layout_faults(page):
     """What makes the page scroll sideways, chart text under 11 pixels or cut off, broken images."""
     return page.evaluate(
         """async () => {
-        const shown = (what) => [...document.querySelectorAll(what)].filter(e => e.checkVisibility());
+        const shown = (tag) => [...document.querySelectorAll(tag)].filter(e => e.checkVisibility());
         const small = (text) => {
             const {a, b} = text.getScreenCTM();
             return parseFloat(getComputedStyle(text).fontSize) * Math.hypot(a, b) < 11;
         };
         const cut = (text) => {
-            const [own, chart] = [text, text.ownerSVGElement].map(e => e.getBoundingClientRect());
-            return own.left < chart.left - 1 || own.right > chart.right + 1 || own.top < chart.top - 1;
+            const [own, all] = [text, text.ownerSVGElement].map(e => e.getBoundingClientRect());
+            return Math.max(all.left - own.left, own.right - all.right, all.top - own.top) > 1;
         };
         const texts = shown("svg text").filter(text => text.getBoundingClientRect().width);
         const broken = await Promise.all(shown("img").map(i => i.decode().catch(() => i.alt)));

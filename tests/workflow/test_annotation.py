@@ -98,8 +98,8 @@ def test_the_dataset_its_keywords_and_the_gains_have_their_tables(project):
     assert [rows["unseen"][name] for name in ("training_images", "images")] == ["0", "4"]
 
     scores = {(row["method"], row["protocol"]): row for row in project.table("annotation")}
-    assert len(gains := project.table("gains")) == 2 * 3
-    for row in gains:
+    assert len(project.table("gains")) == 2 * 3
+    for row in project.table("gains"):
         protocol = row["protocol"].replace("keywords", "independent")
         score = "micro_f1" if row["protocol"] == "keywords" else "f1"
         ours, theirs = (float(scores[name, protocol][score]) for name in (row["method"], "2pknn"))

@@ -69,7 +69,7 @@ METHODS = {
     },
     "annotation": {
         "auto": "Kernel ridge votes, two-pass votes or a blend, whichever validates best.",
-        "jec": "Joint equal contribution: the nearest images' keywords, with features weighed alike.",
+        "jec": "Joint equal contribution: the nearest images' keywords, with no learning.",
         "gs": "Group sparsity: jec under weights learned with a group lasso.",
         "tagprop-ml": "TagProp: neighbours vote, under learned feature weights.",
         "tagprop-sigma-ml": "tagprop-ml with a sigmoid per keyword, which lifts rare ones.",

@@ -38,7 +38,7 @@ def class_table(found: Predictions, classes: Classes, training_labels: np.ndarra
         )
         rates = (fixed(row[name]) for name in RATES)
         table.rows.append([row["label"], *map(str, counts), *rates, row["taken_for"]])
-        table.links |= {(n, 2): showing(truth=own), (n, 3): showing(answer=own)}
+        _link_counts(table, {2: showing(truth=own), 3: showing(answer=own)})
         if row["taken_for"]:
             table.links[n, 7] = showing(truth=own, answer=number[row["taken_for"]])
     return table
@@ -49,12 +49,12 @@ def pair_table(confusions: pd.DataFrame, classes: Classes) -> Table:
     pairs, lcs = confusions.query("truth != answer"), classes.taxonomy.similarity("lcs")
     note = f"The first {MOST_PAIRS} of {len(pairs)}." * (len(pairs) > MOST_PAIRS)
     table = Table("The pairs most confused", header, [], note)
-    for n, row in enumerate(pairs[:MOST_PAIRS].to_dict("records")):
+    for row in pairs[:MOST_PAIRS].to_dict("records"):
         truth, answer = row["truth"], row["answer"]
         counts = str(row["images"]), fixed(row["share"]), str(row["back"])
         table.rows.append([*classes.labels[[truth, answer]], *counts, fixed(lcs[truth, answer], 2)])
-        table.links[n, 2] = showing(truth=truth, answer=answer)
-        table.links[n, 4] = showing(truth=answer, answer=truth)
+        one, other = showing(truth=truth, answer=answer), showing(truth=answer, answer=truth)
+        _link_counts(table, {2: one, 4: other})
     return table
 
 
@@ -76,13 +76,12 @@ def keyword_tables(found: Tagged) -> list[Table]:
     for run, (prefix, what) in enumerate([("keyword_", "where it holds"), ("", "among five tags")]):
         errors = (scores["images"] + scores[f"{prefix}predicted"]) * (100 - scores[f"{prefix}f1"])
         table = Table(f"Scores of each keyword, {what}", header, [], "The most mistakes first.")
-        for n, row in enumerate(scores.iloc[np.argsort(-errors, kind="stable")].to_dict("records")):
+        for row in scores.iloc[np.argsort(-errors, kind="stable")].to_dict("records"):
             own = number[row["label"]]
             counts = found.frequencies[own], row["images"], row[f"{prefix}predicted"]
             rates = [*(row[prefix + name] for name in RATES), row["average_precision"]]
             table.rows.append([row["label"], *map(str, counts), *map(fixed, rates)])
-            table.links[n, 2] = showing(run=run, truth=own)
-            table.links[n, 3] = showing(run=run, answer=own)
+            _link_counts(table, {2: showing(run=run, truth=own), 3: showing(run=run, answer=own)})
         tables.append(table)
     return tables
 
@@ -102,3 +101,9 @@ def prompt_table(model: Classifier) -> Table:
     pairs = zip(model.classes.labels, model.text.prompts, strict=True) if model.text else []
     rows = [list(pair) for pair in pairs]
     return Table("The text of each class", ["Class", "Text"], rows)
+
+
+def _link_counts(table: Table, links: dict[int, str]) -> None:
+    """By column, in the newest row."""
+    last = len(table.rows) - 1
+    table.links |= {(last, n): link for n, link in links.items() if table.rows[last][n] != "0"}

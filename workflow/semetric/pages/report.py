@@ -32,7 +32,8 @@ class Section:
     notices: list[str]
     figures: dict[str, Figure]
     page: ClassificationPage | AnnotationPage
-    search_tables: list[Table]
+    retrieval: Table | None
+    unknowns: Table | None
 
     @property
     def id(self) -> str:

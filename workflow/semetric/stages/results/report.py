@@ -67,8 +67,9 @@ def run(
             by_name = bool(grid.text_features)
             notices = class_notices(table_of(manifest), split.test, grid.k, by_name)
             placed = classifier.classes.notices + classifier.text_notices()
-            search = [retrieval_table(predictions, cosines, grid, dataset)]
-            search += [unknowns_table(unknown_runs(unknowns), dataset)] if unknowns else []
+            retrieval = retrieval_table(predictions, cosines, grid, dataset)
+            retrieval.rows.sort(key=lambda row: -float(row[3]))
+            unseen = unknowns_table(unknown_runs(unknowns), dataset) if unknowns else None
         else:
             assert annotation_grid and tagger
             vectors = _scored(tagger_features, dataset, tagger.training.feature, split)
@@ -77,7 +78,8 @@ def run(
                 methods, dataset, remark, tagger, items, vectors, own_audit, most // 2
             )
             seeds, names = annotation_grid.seeds, list(methods)
-            notices, placed, search = tag_notices(table_of(manifest), split.test), [], []
+            notices, placed = tag_notices(table_of(manifest), split.test), []
+            retrieval = unseen = None
         warn(*(f"{dataset}: {notice}" for notice in notices))
         counts = statistics(task, manifest, split)
         section = Section(
@@ -92,7 +94,8 @@ def run(
             notices=[*manifest.notices, *placed, *notices, *manifest.leaks[:MOST_LEAKS]],
             figures=figures_in(folders[task, dataset]),
             page=page,
-            search_tables=search,
+            retrieval=retrieval,
+            unknowns=unseen,
         )
         sections.append(section)
     return Texts([report_html(sections)])
