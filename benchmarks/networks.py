@@ -1,0 +1,85 @@
+"""dinov2 in 16 bits against float32, on grocery: python benchmarks/networks.py speed|accuracy"""
+
+import sys
+import time
+from statistics import median
+
+import numpy as np
+import pandas as pd
+import torch
+from PIL import Image
+from threadpoolctl import threadpool_limits
+from transformers import AutoImageProcessor, AutoModel
+
+import semetric
+from described import DATA
+from semetric.descriptors.describer import NETWORK_BATCH, Descriptor
+from semetric.model.describing import Describers
+
+PHOTOS, ROUNDS, SMALL_SIZE = 32, 5, 112
+
+table = pd.read_csv(DATA / "grocery" / "manifest.csv")
+table["path"] = [str(DATA / "grocery" / path) for path in table["path"]]
+describers = Describers()
+
+
+def describe(paths: list[str], **settings: object) -> np.ndarray:
+    descriptor = describers.settled(Descriptor.named("dinov2", settings))
+    return describers.read([descriptor], paths).of([descriptor])[0]
+
+
+def speed() -> None:
+    """From files to vectors at 224 pixels, in CPU time on one thread. The sides take turns."""
+    name = Descriptor.named("dinov2").model
+    processor, model = AutoImageProcessor.from_pretrained(name), AutoModel.from_pretrained(name)
+
+    @torch.inference_mode()
+    def loop(paths: list[str], batch: int) -> list[torch.Tensor]:
+        parts = (paths[start : start + batch] for start in range(0, len(paths), batch))
+        pictures = ([Image.open(path).convert("RGB") for path in part] for part in parts)
+        return [model(**processor(part, return_tensors="pt")).pooler_output for part in pictures]
+
+    sides = {
+        "semetric": describe,
+        "loop, one at a time": lambda paths: loop(paths, 1),
+        f"loop, {NETWORK_BATCH} at a time": lambda paths: loop(paths, NETWORK_BATCH),
+    }
+    paths, seconds = table["path"].sample(PHOTOS, random_state=0).tolist(), {s: [] for s in sides}
+    torch.set_num_threads(1)
+    with threadpool_limits(1):
+        for run in sides.values():
+            run(paths[:NETWORK_BATCH])
+        for _ in range(ROUNDS):
+            for side, run in sides.items():
+                start = time.process_time()
+                run(paths)
+                seconds[side].append(time.process_time() - start)
+    for side, own in seconds.items():
+        ratios = np.divide(own, seconds["semetric"])
+        print(
+            f"{side}: {1000 * median(own) / PHOTOS:.0f} ms a photo, {median(ratios):.2f} times "
+            f"semetric's ({ratios.min():.2f} to {ratios.max():.2f})"
+        )
+    cosines = (describe(paths) * describe(paths, dtype="float32")).sum(axis=1)
+    print(f"least cosine with float32: {cosines.min():.5f}")
+
+
+def accuracy() -> None:
+    """Of `fit` on a third of the training photos, and of its 16-bit model on float32 vectors."""
+    rows = table[(table["split"] == "test") | (table.index % 3 == 0)]
+    paths, test = rows["path"].tolist(), (rows["split"] == "test").to_numpy()
+    vectors = {d: describe(paths, size=SMALL_SIZE, dtype=d) for d in ("float32", "auto")}
+    tree, answers = DATA / "grocery" / "taxonomy.csv", {}
+    for learned, X in vectors.items():
+        model = semetric.fit(rows, embeddings={"x": X}, taxonomy=tree)
+        for asked in dict.fromkeys([learned, "float32"]):
+            found = model.predict(embeddings={"x": vectors[asked][test]})
+            answers[learned, asked] = np.array([answer.label for answer in found])
+    for (learned, asked), labels in answers.items():
+        right = 100 * np.mean(labels == rows["label"][test])
+        changed = np.sum(labels != answers["float32", "float32"])
+        print(f"{learned}, then {asked}: {right:.2f}% right, {changed} of {test.sum()} changed")
+
+
+print(f"auto is {describers.settled(Descriptor.named('dinov2')).dtype} here")
+{"speed": speed, "accuracy": accuracy}[sys.argv[1]]()
