@@ -41,17 +41,25 @@ def find_neighbourhoods(metric: Metric, corpus: Corpus, k1: int) -> Neighbourhoo
 
 
 def neighbourhood_pairs(
-    corpus: Corpus, found: Neighbourhoods, anchors: np.ndarray, ratio: int, rng: np.random.Generator
+    corpus: Corpus,
+    found: Neighbourhoods,
+    anchors: np.ndarray,
+    ratio: int,
+    rng: np.random.Generator,
+    nearness: float = 0,
 ) -> tuple[np.ndarray, np.ndarray]:
     """The paper's pairs, and which are similar: an anchor and its neighbours under its own labels.
 
-    Dissimilar ones, `ratio` times as many, are drawn from the rest of its neighbourhood.
+    Dissimilar ones, `ratio` times as many, are drawn from the rest of its neighbourhood, with odds
+    of exp(−nearness·distance).
     """
     pairs, similar = [], []
     for anchor in anchors:
         own = np.setdiff1d(found.nearest[anchor, corpus.labels[anchor]], [NONE])
-        rest = np.setdiff1d(found.nearest[anchor], [NONE, *own])
-        others = rng.permutation(rest)[: ratio * len(own)]
+        rows, first = np.unique(found.nearest[anchor], return_index=True)
+        draws = nearness * found.distances[anchor].ravel()[first] - rng.gumbel(size=len(rows))
+        rows = rows[np.argsort(draws)]
+        others = rows[~np.isin(rows, [NONE, *own])][: ratio * len(own)]
         pairs += [(anchor, row) for row in (*own, *others)]
         similar += [True] * len(own) + [False] * len(others)
     return np.array(pairs, int).reshape(-1, 2), np.array(similar, bool)
@@ -82,8 +90,3 @@ class PairDistances:
         slopes[self.is_l2] /= 2 * (distances * scales)[self.is_l2]
         slopes = slopes.astype(self.terms[0].dtype)
         return np.concatenate(list(map(np.matmul, slopes, self.terms)), dtype=float)
-
-    def mean_ratio(self, u: np.ndarray, v: np.ndarray) -> float:
-        """The mean weighted distance over the mean base distance."""
-        base = self(np.ones(self.corpus.width)).sum(axis=0).mean()
-        return float(max((u @ self(v)).mean(), 1e-9) / max(base, 1e-9))
