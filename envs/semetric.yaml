@@ -6,7 +6,6 @@ dependencies:
   - h5py=3.16.0
   - jinja2=3.1.6
   - lxml=6.1.3
-  - matplotlib-base=3.11.2
   - nltk=3.10.3
   - numba=0.68.0
   - numpy=2.4.6
