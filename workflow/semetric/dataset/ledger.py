@@ -29,7 +29,7 @@ class Ledger:
         """Brought up to date, if these files hold the same pictures."""
         if list(ids) != list(self.ids):
             return None
-        if not len(touched := np.flatnonzero(texts(stamps) != self.stamps)):
+        if not (touched := np.flatnonzero(texts(stamps) != self.stamps).tolist()):
             return self
         checksums = self.checksums.copy()
         for row in touched:

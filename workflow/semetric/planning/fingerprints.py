@@ -2,9 +2,12 @@
 
 import ast
 import hashlib
+import json
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import cache
+from importlib.util import cache_from_source
 from pathlib import Path
 
 from semetric.bundle import PACKAGE
@@ -52,7 +55,7 @@ def of_code(*entries: str) -> str:
     seen: set[str] = set()
     pending = [entry.partition(":")[0] for entry in entries]
     while pending:
-        if (module := pending.pop()) not in seen | UNTRACKED:
+        if (module := pending.pop()) not in seen and module not in UNTRACKED:
             seen.add(module)
             pending += _parse(module)[1]
     return digest(_parse(module)[0] for module in sorted(seen))
@@ -60,8 +63,29 @@ def of_code(*entries: str) -> str:
 
 @cache
 def _parse(module: str) -> tuple[str, list[str]]:
-    """The module's code without comments, docstrings or layout, and the modules it imports."""
-    tree, imported, tables = ast.parse(_file(module).read_bytes()), [], ""
+    """A digest of the module's code, and the modules it imports."""
+    code, imported, reads_measures = _remembered(_file(module))
+    if reads_measures:  # any code with a taxonomy may ask it for any measure
+        code += repr(MEASURES)
+        imported += [entry.partition(":")[0] for entry in MEASURES.values()]
+    return code, [name for name in imported if _is_module(name)]
+
+
+def _remembered(path: Path) -> tuple[str, list[str], bool]:
+    """Kept beside the bytecode, since parsing the package took a third of every start."""
+    source, note = path.read_bytes(), Path(cache_from_source(str(path))).with_suffix(".json")
+    key = digest([source, Path(__file__).read_bytes()])
+    with suppress(OSError, ValueError, KeyError):
+        return tuple(json.loads(note.read_bytes())[key])
+    found = _analysed(source)
+    with suppress(OSError):  # a read-only installation
+        write_text(note, json.dumps({key: found}))
+    return found
+
+
+def _analysed(source: bytes) -> tuple[str, list[str], bool]:
+    """A digest without comments, docstrings or layout; what it may import; if it reads MEASURES."""
+    tree, imported, reads_measures = ast.parse(source), [], False
     for node in ast.walk(tree):
         if isinstance(node, ast.ImportFrom) and (node.module or "").startswith("semetric"):
             base = (node.module or "").split(".")[1:]
@@ -76,12 +100,15 @@ def _parse(module: str) -> tuple[str, list[str]]:
         elif isinstance(node, ast.Constant) and (code := NAMED_CODE.fullmatch(str(node.value))):
             imported.append(code[1])
         elif "MEASURES" in (getattr(node, "id", ""), getattr(node, "attr", "")):
-            # Any code with a taxonomy may ask it for any measure.
-            imported += [code.partition(":")[0] for code in MEASURES.values()]
-            tables = repr(MEASURES)
+            reads_measures = True
         elif isinstance(node, DOCUMENTED) and ast.get_docstring(node):
             node.body = node.body[1:]
-    return ast.unparse(tree) + tables, [name for name in imported if _file(name).is_file()]
+    return digest([ast.unparse(tree)]), imported, reads_measures
+
+
+@cache
+def _is_module(name: str) -> bool:
+    return _file(name).is_file()
 
 
 def _file(module: str) -> Path:

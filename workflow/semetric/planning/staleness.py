@@ -37,7 +37,7 @@ def _reason_by_origin() -> type:
     class ByOrigin(Reason):
         __slots__ = ()
 
-        def __bool__(self) -> bool:
+        def __bool__(self: Any) -> bool:
             self.updated_input.clear()
             self.input_changed, self.params_changed = False, Reason().params_changed
             return super().__bool__()
