@@ -10,12 +10,13 @@ min_version("9.20")
 if not find_spec("semetric"):  # a checkout that was never installed
     sys.path.insert(0, str(Path(workflow.current_basedir.get_path_or_uri(False), "workflow")))
 
-from semetric.planning.jobs import COMMAND, counts, job, memory, minutes, threads_by_size
+from semetric.planning.jobs import COMMAND, counts, job
+from semetric.planning.resources import Memory, fixed, minutes, threads_by_size
 from semetric.planning.startup import open_plan, repeat_errors
 
 # No `configfile:` here: Snakemake would merge the bundled experiment into the user's own.
 plan = open_plan(config, workflow, checkpoints)
-paths = plan.paths
+paths, memory = plan.paths, Memory(plan.descriptors)
 started = time.time()
 
 

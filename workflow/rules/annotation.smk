@@ -12,7 +12,7 @@ rule neighbourhoods:
         "../../envs/semetric.yaml"
     threads: threads_by_size
     resources:
-        mem_mb=memory(1000, 4),
+        mem_mb=memory(1000, 4, row_by_keyword=100),
         runtime=minutes(10, 0.02),
     params:
         job=lambda w: plan.annotation.neighbourhoods_job(w),
@@ -37,7 +37,7 @@ rule global_metric:
         "../../envs/semetric.yaml"
     threads: threads_by_size
     resources:
-        mem_mb=memory(1000, 4),
+        mem_mb=memory(1000, 4, row_by_keyword=100),
         runtime=minutes(10, 0.02),
     params:
         job=lambda w: plan.annotation.global_metric_job(w),
@@ -61,7 +61,7 @@ rule label_metrics:
         "../../envs/semetric.yaml"
     threads: 1
     resources:
-        mem_mb=memory(1500, 3),
+        mem_mb=memory(1500, 3, row_by_keyword=100),
         runtime=minutes(20, 0.02),
     params:
         job=lambda w: plan.annotation.label_metrics_job(w),
@@ -85,7 +85,7 @@ rule annotations:
         "../../envs/semetric.yaml"
     threads: threads_by_size
     resources:
-        mem_mb=memory(2000, 4),
+        mem_mb=memory(2000, 4, row_by_keyword=100),
         runtime=minutes(20, 0.05),
     params:
         job=lambda w: plan.annotation.annotations_job(w),

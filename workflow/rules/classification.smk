@@ -34,7 +34,7 @@ rule similarity:
         "../../envs/semetric.yaml"
     threads: 1
     resources:
-        mem_mb=memory(500, 100),
+        mem_mb=memory(1000),
         runtime=minutes(10),
     params:
         job=lambda w: job("classification.similarity", w),

@@ -10,7 +10,7 @@ rule network:
         "../../envs/deep.yaml"
     threads: 1
     resources:
-        mem_mb=memory(1000),
+        mem_mb=fixed(1000),
         runtime=minutes(60),
     params:
         job=lambda w: plan.descriptors.network_job(w),
@@ -57,7 +57,7 @@ rule descriptors:
         "../../envs/deep.yaml"
     threads: 1
     resources:
-        mem_mb=memory(2500),
+        mem_mb=fixed(2500),
         runtime=minutes(60),
     params:
         job=lambda w: plan.descriptors.descriptors_job(w),
@@ -108,7 +108,7 @@ rule imported:
         "../../envs/semetric.yaml"
     threads: 1
     resources:
-        mem_mb=memory(2000, 100),
+        mem_mb=memory(2000, per_import=3),
         runtime=minutes(20),
     params:
         job=lambda w: plan.descriptors.imported_job(w),

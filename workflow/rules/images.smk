@@ -9,7 +9,7 @@ checkpoint unpack:
         "../../envs/semetric.yaml"
     threads: 1
     resources:
-        mem_mb=memory(500),
+        mem_mb=fixed(500),
         runtime=minutes(120),
     params:
         job=lambda w: plan.images.unpack_job(w),
@@ -32,7 +32,7 @@ rule inspection:
         "../../envs/semetric.yaml"
     threads: 1
     resources:
-        mem_mb=memory(2500),
+        mem_mb=fixed(2500),
         runtime=minutes(60),
     params:
         job=lambda w: plan.images.inspection_job(w),

@@ -7,43 +7,56 @@ retries: 2
 latency-wait: 60
 rerun-incomplete: true
 scheduler: greedy
+slurm-init-seconds-before-status-checks: 5 # the plugin adds 10 whenever nothing has finished
 
 # Even a trivial Slurm job takes seconds, so small ones travel together. The rule `descriptors`
 # stays alone: a group asks for the sum of its jobs' resources, which would be a GPU for each.
 groups:
   inspection: inspection
-  manifest: manifest
-  split: manifest
-  taxonomy: taxonomy
-  similarity: taxonomy
-  codebook: codebook
+  manifest: dataset
+  split: dataset
+  taxonomy: dataset
+  similarity: dataset
+  codebook: dataset
   classic_descriptors: descriptors
   features: features
   imported: imported
   fusion: fusion
   cosine: pca
-  unknowns: unknowns
   pca: pca
+  unknowns: unknowns
   metric: fit
   predictions: fit
+  neighbourhoods: start
+  global_metric: start
+  label_metrics: label_metrics
   annotations: annotations
-  classification_table: tables
-  semantics_table: tables
-  retrieval_table: tables
-  unknowns_table: tables
-  annotation_table: tables
-  concept_table: tables
+  model: models
+  classification_table: results
+  semantics_table: results
+  retrieval_table: results
+  unknowns_table: results
+  annotation_table: results
+  gains_table: results
+  keyword_table: results
+  dataset_table: results
+  concept_table: results
+  audit: results
+  classification_figures: results
+  annotation_figures: results
+  report: results
 group-components:
   inspection: 8
-  manifest: 8
-  taxonomy: 8
-  codebook: 4
+  dataset: 8
   descriptors: 16
-  features: 8
+  features: 12
   imported: 8
   fusion: 4
-  unknowns: 8
   pca: 16
-  fit: 16
-  annotations: 4
-  tables: 32
+  unknowns: 8
+  fit: 24
+  start: 4
+  label_metrics: 2
+  annotations: 5
+  models: 4
+  results: 32

@@ -51,12 +51,24 @@ class ImagePlan:
 
     def summary(self, dataset: str) -> Summary:
         self.unpacked(dataset)
+        return self._summary(dataset)
+
+    def _summary(self, dataset: str) -> Summary:
         if not self.is_in_job:
             return self.survey(dataset).summary
         if dataset not in self._summaries:
             file = SurveyFiles(self.paths.survey, dataset).summary
             self._summaries[dataset] = read_artifact(file, Summary)
         return self._summaries[dataset]
+
+    def known_summaries(self, dataset: str | None) -> list[Summary]:
+        """Of that dataset or of all, less those in an archive that is yet to be unpacked."""
+        return [
+            self._summary(name)
+            for name in ([dataset] if dataset else self.config.used_datasets)
+            if name in self.surveys
+            or (self.is_in_job and os.path.exists(SurveyFiles(self.paths.survey, name).summary))
+        ]
 
     def survey(self, dataset: str) -> Survey:
         if dataset not in self.surveys:
@@ -75,7 +87,8 @@ class ImagePlan:
     def _surveyed(self, dataset: str, found: Listing) -> Survey:
         is_unseen = all(self.is_imported(dataset, name) for name in self.config.features(dataset))
         files = SurveyFiles(self.paths.survey, dataset)
-        return Survey(found, files, None if is_unseen else self.config.shard_size)
+        size = None if is_unseen else self.config.shard_size
+        return Survey(found, files, size, self.config.datasets[dataset].test_fraction)
 
     def given_splits(self, dataset: str) -> list[str]:
         return self.summary(dataset).splits

@@ -25,6 +25,7 @@ class Summary:
     version: str
     columns: dict[str, str]  # a digest of each
     rows: int
+    test_rows: int
     classes: int
     keywords: int
     splits: list[str]
@@ -36,7 +37,7 @@ class Summary:
 
 
 class Survey:
-    def __init__(self, found: items.Listing, files: SurveyFiles, shard_size: int | None) -> None:
+    def __init__(self, found: items.Listing, files: SurveyFiles, shard_size: int | None, test_fraction: float) -> None:
         """Without `shard_size`, no image is needed."""
         kept = [item for item in found.items if not item.remove]
         columns = {
@@ -54,7 +55,7 @@ class Survey:
             keyword_parents=found.keyword_parents,
         )
         self.keywords = len({word for item in kept for word in item.tags})
-        self.files, self.shard_size = files, shard_size
+        self.files, self.shard_size, self.test_fraction = files, shard_size, test_fraction
         self._new_shards: set[str] = set()
         self._published: set[str] = set()
 
@@ -70,7 +71,8 @@ class Survey:
     @cached_property
     def summary(self) -> Summary:
         own, names = self.listing, with_progress(self.rows, len(self.rows), "shards compared")
-        sizes = len(own.ids), len(set(own.labels)), self.keywords
+        tested = np.sum(own.splits == "test") + self.test_fraction * np.sum(own.splits == "")
+        sizes = len(own.ids), int(tested), len(set(own.labels)), self.keywords
         shards = [(name, self._version(name)) for name in names]
         return Summary(own.version, self.digests, *sizes, sorted(set(own.splits) - {""}), shards)
 
