@@ -2,6 +2,7 @@ import os
 import re
 import shutil
 import subprocess
+from datetime import datetime
 from pathlib import Path
 
 import pandas as pd
@@ -68,9 +69,8 @@ def test_finished_artifacts_outlive_a_failure_in_their_group_and_its_retry(tmp_p
     assert [job["JobState"] for job in jobs] == ["FAILED"] * 2
     assert (project.folder / good).exists() and not (project.folder / bad).exists()
     logs = project.folder / "results/logs/d/imported"
-    assert (logs / "good.log").stat().st_mtime < pd.Timestamp(
-        jobs[1]["StartTime"]
-    ).to_pydatetime().timestamp() + 1, "the retry made it again"
+    retried = datetime.fromisoformat(jobs[1]["StartTime"]).timestamp()
+    assert (logs / "good.log").stat().st_mtime < retried, "the retry made it again"
     assert "no row for 'row7'" in (logs / "bad.log").read_text()
 
     before = project.stamps()

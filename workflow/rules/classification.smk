@@ -79,7 +79,7 @@ rule fusion:
         "../../envs/semetric.yaml"
     threads: threads_by_size
     resources:
-        mem_mb=memory(1500, 6),
+        mem_mb=memory(1500, 6, row_by_class=32),
         runtime=minutes(20, 0.02),
     params:
         job=lambda w: job("classification.fusion", w),
@@ -101,7 +101,7 @@ rule pca:
         "../../envs/semetric.yaml"
     threads: threads_by_size
     resources:
-        mem_mb=memory(700, 2.5),
+        mem_mb=memory(700, 2.75),
         runtime=minutes(10, 0.01),
     params:
         job=lambda w: plan.classification.pca_job(w),
@@ -124,7 +124,7 @@ rule metric:
         "../../envs/semetric.yaml"
     threads: threads_by_size
     resources:
-        mem_mb=memory(1500, 10),
+        mem_mb=memory(1500, 4, row_by_class=32, test_row_by_class=16),
         runtime=minutes(20, 0.5),
     params:
         job=lambda w: plan.classification.metric_job(w),
@@ -148,7 +148,7 @@ rule predictions:
         "../../envs/semetric.yaml"
     threads: threads_by_size
     resources:
-        mem_mb=memory(1200, 10),
+        mem_mb=memory(1200, 3, row_by_class=32, test_row_by_class=16),
         runtime=minutes(5, 0.1),
     params:
         job=lambda w: plan.classification.predictions_job(w),
@@ -196,7 +196,7 @@ rule unknowns:
         "../../envs/semetric.yaml"
     threads: threads_by_size
     resources:
-        mem_mb=memory(1500, 12),
+        mem_mb=memory(1500, 6, row_by_class=32, test_row_by_class=16),
         runtime=minutes(20, 0.5),
     params:
         job=lambda w: plan.classification.unknowns_job(w),

@@ -224,7 +224,7 @@ rule model:
         "../../envs/semetric.yaml"
     threads: 1
     resources:
-        mem_mb=memory(1000, 3),
+        mem_mb=memory(1000, 3, row_by_class=32),
         runtime=minutes(10, 0.01),
     params:
         job=lambda w: plan.results.model_job(w),
@@ -245,7 +245,7 @@ rule audit:
         "../../envs/semetric.yaml"
     threads: threads_by_size
     resources:
-        mem_mb=memory(1500, 12),
+        mem_mb=memory(1500, 6, row_by_class=40),
         runtime=minutes(20, 0.5),
     params:
         job=lambda w: job("results.audit", w),

@@ -33,6 +33,9 @@ properties:
           type: integer
           minimum: 16
           maximum: 1024
+        dtype:
+          description: The number type that a network computes in.
+          enum: [auto, float32, bfloat16, float16]
         words:
           description: Size of the codebook.
           type: integer

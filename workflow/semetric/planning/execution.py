@@ -7,6 +7,8 @@ from typing import Any
 from semetric.planning.jobs import COMMAND
 from semetric.storage.origins import origin_of
 
+JOB_STEPS = "--executor slurm-jobstep --jobs 1"
+
 
 def before_jobs(workflow: Any, prepare: Callable[[Any, list[Any]], None]) -> None:
     """Call `prepare` with the DAG and the jobs that are about to start. A dry run starts none.
@@ -24,6 +26,21 @@ def before_jobs(workflow: Any, prepare: Callable[[Any, list[Any]], None]) -> Non
         register_running(dag, jobs)
 
     DAG.register_running = prepared
+
+
+@cache
+def run_groups_in_one_snakemake() -> None:
+    """Slurm's plugin would start a Snakemake for each job of a group, one after the other."""
+    from snakemake_interface_executor_plugins.executors.real import RealExecutor
+
+    format_job_exec = RealExecutor.format_job_exec
+
+    def command(executor: Any, job: Any) -> str:
+        text = format_job_exec(executor, job)
+        together = f"--executor local --cores {job.threads} --keep-going"
+        return text.replace(JOB_STEPS, together) if job.is_group() else text
+
+    RealExecutor.format_job_exec = command  # type: ignore[method-assign]
 
 
 @cache

@@ -35,7 +35,9 @@ class Memory:
             for own in self.descriptors.images.known_summaries(wildcards.get("dataset")):
                 sampled = own.rows if is_dense else min(own.rows, MOST_ROWS_SAMPLED)
                 tables += own.rows * (BYTES_PER_ROW + row_by_keyword * own.keywords)
-                tables += own.classes * (BYTES_PER_CLASS_PAIR * own.classes + row_by_class * sampled)
+                tables += own.classes * (
+                    BYTES_PER_CLASS_PAIR * own.classes + row_by_class * sampled
+                )
                 tables += own.classes * own.test_rows * test_row_by_class
             imports = self.descriptors.imported_files(wildcards) if per_import else []
             files = per_input * _megabytes(input) + per_import * _megabytes(imports)

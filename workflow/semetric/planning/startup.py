@@ -10,7 +10,11 @@ from typing import Any
 from semetric.bundle import PACKAGE
 from semetric.errors import ERROR_MARK, InputError
 from semetric.planning.checking import complete
-from semetric.planning.execution import before_jobs, keep_finished_outputs
+from semetric.planning.execution import (
+    before_jobs,
+    keep_finished_outputs,
+    run_groups_in_one_snakemake,
+)
 from semetric.planning.handover import hand_over
 from semetric.planning.plan import Plan
 from semetric.planning.staleness import rerun_stale_results
@@ -48,6 +52,7 @@ def open_plan(given: Typed, workflow: Any, checkpoints: Any) -> Plan:
     plan.descriptors.are_networks_apart = partial(_are_networks_apart, workflow, in_conda)
     os.environ["SEMETRIC_SURVEY"] = plan.paths.survey
     keep_finished_outputs()
+    run_groups_in_one_snakemake()
     before_jobs(workflow, partial(_prepare, plan, sys.platform == "linux" and not in_conda))
     _opened.append((plan, os.getcwd(), workflow))
     return plan

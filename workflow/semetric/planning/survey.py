@@ -37,7 +37,9 @@ class Summary:
 
 
 class Survey:
-    def __init__(self, found: items.Listing, files: SurveyFiles, shard_size: int | None, test_fraction: float) -> None:
+    def __init__(
+        self, found: items.Listing, files: SurveyFiles, shard_size: int | None, test_fraction: float
+    ) -> None:
         """Without `shard_size`, no image is needed."""
         kept = [item for item in found.items if not item.remove]
         columns = {
