@@ -121,14 +121,14 @@ def test_a_table_is_stale_past_deleted_artifacts(project):
         shutil.rmtree(project.folder / name)
     assert not planned(project, TABLE)
     (project.folder / "photos" / "zebra" / "3.png").unlink()
-    assert {"descriptors", "classification_table"} <= planned(project, TABLE)
+    assert {"classic_descriptors", "classification_table"} <= planned(project, TABLE)
 
 
 def test_an_edit_to_a_measure(project):
     code = project.package / "taxonomy" / "measures.py"
     code.write_text(code.read_text().replace("np.maximum.outer", "np.minimum.outer"))
     knn = "results/artifacts/d/predictions/color/knn/none/k3-seed0.h5"
-    assert "predictions" in (rules := planned(project, knn)) and "descriptors" not in rules
+    assert "predictions" in (rules := planned(project, knn)) and "classic_descriptors" not in rules
 
 
 def test_a_new_k(project):
