@@ -24,6 +24,8 @@ def test_a_stored_model_answers_as_it_did(path):
             found = dict(zip(answer.tags, answer.tag_confidences, strict=True))
             for tag, confidence in zip(row.pop("tags"), row.pop("tag_confidences"), strict=True):
                 assert found.get(tag, 0) == pytest.approx(confidence, abs=0.01), tag
+        if "keywords" in row:
+            assert sorted(answer.keywords) == sorted(row.pop("keywords"))
         for name, value in row.items():
             assert getattr(answer, name) == pytest.approx(value, abs=0.01), name
 
@@ -35,8 +37,9 @@ def test_a_stored_model_answers_alike_once_saved_again(path, tmp_path):
     assert load_model(tmp_path / "again.h5").predict(image) == model.predict(image)
 
 
+@pytest.mark.parametrize("version", [2, 3])
 @pytest.mark.parametrize("kind", ["classifier", "tagger"])
-def test_a_format_2_model_is_updated_and_audited(kind):
-    model = load_model(ROOT / f"tests/data/format-2/{kind}.h5")
+def test_a_model_with_its_training_data_is_updated_and_audited(kind, version):
+    model = load_model(ROOT / f"tests/data/format-{version}/{kind}.h5")
     ids = model.audit()["id"]
     assert model.update(remove=ids[0]).info()["images"] == len(ids) - 1

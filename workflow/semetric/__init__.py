@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from semetric.model.model import load_model
     from semetric.taxonomy.graph import Taxonomy
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = [
     "LMNN",
     "SNAKEFILE",

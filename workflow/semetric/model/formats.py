@@ -51,7 +51,10 @@ FIELDS: dict[type, str] = {
 
 
 def model_content(classifier: Classifier | None, tagger: "Tagger | None", path: str) -> Content:
-    """In format 2, for a file at `path`."""
+    """In format 3, for a file at `path`.
+
+    Format 2 reads as it is: it only lacks a network's `dtype`, and the keywords' part of a `state`.
+    """
     folder, content = os.path.dirname(os.path.abspath(path)), {}
     if classifier:
         content["classifier"] = _classifier_content(classifier, folder)

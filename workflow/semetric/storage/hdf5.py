@@ -15,7 +15,7 @@ from semetric import __version__
 from semetric.errors import InputError
 from semetric.storage.whole import replacing
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 LARGE_BYTES = 2**24
 TRIAL_VALUES = 2**16
 LEAST_SAVING = 0.2
