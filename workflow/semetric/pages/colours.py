@@ -46,11 +46,13 @@ class Families:
         self.labels, lineages = list(labels), taxonomy.lineages()
         self.order = sorted(range(len(labels)), key=lambda own: lineages[own])
         families = _branches(self.order, lineages)
-        # Split the largest family that can be split without running out of colours.
+        # Split the largest family that can be: within the colours, or else while it is too large.
         while splits := [
             (len(family), position, parts)
             for position, family in enumerate(families)
-            if 1 < len(parts := _branches(family, lineages)) <= len(PALETTE) - len(families) + 1
+            if len(parts := _branches(family, lineages)) > 1
+            if len(parts) + len(families) - 1 <= len(PALETTE)
+            or _too_large(family, parts, len(labels))
         ]:
             _, position, parts = max(splits)
             families[position : position + 1] = parts
@@ -68,6 +70,11 @@ class Families:
                     self.keys[own] = key
         if len(families) > len(largest):
             self.legend.append(OTHERS)
+
+
+def _too_large(family: list[int], parts: list[list[int]], classes: int) -> bool:
+    """To tell anything by its one name, while its parts are more than single classes."""
+    return len(family) > classes / 3 and len(parts) < len(family)
 
 
 def _shared_depth(family: list[int], lineages: list[list[int]]) -> int:

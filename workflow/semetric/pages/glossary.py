@@ -29,6 +29,7 @@ SCORES = {
     "Training": "How many training images have the label.",
     "True": "How many scored images have the label: its support.",
     "Predicted": "How many scored images were given the label.",
+    "The other way": "How many images of the second class were taken for the first.",
     "Precision": "The share of a label's predictions that are right. 0 if there are none.",
     "Recall": "The share of a label's images that are given it.",
     "P": "Precision, as a mean over keywords.",

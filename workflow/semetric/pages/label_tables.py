@@ -45,7 +45,7 @@ def class_table(found: Predictions, classes: Classes, training_labels: np.ndarra
 
 
 def pair_table(confusions: pd.DataFrame, classes: Classes) -> Table:
-    header = ["True class", "Taken for", "Images", "% of the class", "The other way", "lcs"]
+    header = ["Class", "Taken for", "Images", "% of the class", "The other way", "lcs"]
     pairs, lcs = confusions.query("truth != answer"), classes.taxonomy.similarity("lcs")
     note = f"The first {MOST_PAIRS} of {len(pairs)}." * (len(pairs) > MOST_PAIRS)
     table = Table("The pairs most confused", header, [], note)

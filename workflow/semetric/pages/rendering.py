@@ -3,6 +3,7 @@
 import base64
 import hashlib
 import json
+import re
 from collections.abc import Sequence
 from functools import cache
 
@@ -45,8 +46,17 @@ def _environment() -> jinja2.Environment:
         extensions=["jinja2.ext.do"],
     )
     environment.globals |= {"version": __version__, "counted": counted}
-    environment.filters |= {"digest": digest, "json": lambda value: Markup(as_json(value))}
+    environment.filters |= {
+        "digest": digest,
+        "json": lambda value: Markup(as_json(value)),
+        "name": _name,
+    }
     return environment
+
+
+def _name(text: str) -> Markup:
+    """As `nameOf` in base.js."""
+    return Markup("<bdi>{}</bdi>").format(Markup("<wbr>").join(re.split("(?<=[_/])", text)))
 
 
 def _source(name: str) -> str:

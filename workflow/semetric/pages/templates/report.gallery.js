@@ -72,7 +72,8 @@ class Gallery {
     const card = element(
       "div",
       "card",
-      element("div", "query", pictureNumber(this.pictures[row]), ...(this.ofKeywords ? [] : said)),
+      !this.ofKeywords && element("div", "said", ...said),
+      element("div", "query", pictureNumber(this.pictures[row])),
       element("div", "grounds", ...(this.ofKeywords ? said : []), ...grounds),
       element("small", "id", nameOf(album.ids[this.pictures[row]])),
     );
