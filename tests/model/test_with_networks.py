@@ -76,10 +76,18 @@ def test_the_workflow_runs_the_control_without_text(reader, tmp_path):
     config = {
         "descriptors": {"mine": {"model": "clip", "size": SIZE}},
         "datasets": {"d": {"images": "photos", "taxonomy": "flat"}},
-        "classification": {"features": "mine", "methods": "auto", "seeds": 0, "controls": "res"},
+        "classification": {
+            "features": "mine",
+            "methods": "auto",
+            "seeds": 0,
+            "controls": "res",
+            "unknowns": [],
+        },
     }
     project = Project(tmp_path, config)
-    project.run("results/tables/semantics.csv", "results/models/d.h5")
+    project.run()
+    page = (tmp_path / "results/report.html").read_text()
+    assert "Did label text help?" in page and "a photo of owl" in page
     assert [row["against"] for row in project.table("semantics")] == ["no semantics", "no text"]
     assert load_model(tmp_path / "results/models/d.h5").classes == ["cat", "dog", "owl"]
 

@@ -18,10 +18,11 @@ from semetric.model.classifier import Classifier
 from semetric.model.evidence import Ground, class_grounds
 from semetric.model.training_set import TrainingSet
 from semetric.pages.charts import Line, lines
-from semetric.pages.colours import Key, method_keys
+from semetric.pages.colours import Families, Key, method_keys
 from semetric.pages.gallery import rows_to_hold
 from semetric.pages.pictures import Album
 from semetric.pages.svg import Figure
+from semetric.taxonomy.graph import Taxonomy
 
 
 def texts(values):
@@ -102,3 +103,12 @@ def test_a_chart_keeps_its_dots_in_order_and_in_view(steps, x):
 def test_no_two_methods_look_alike():
     keys = method_keys(f"method {n}" for n in range(30)).values()
     assert len({(key.colour, key.dashes) for key in keys}) == len(keys)
+
+
+def test_a_branch_with_more_children_than_colours_is_still_split():
+    labels = [f"class {n}" for n in range(61)]
+    pairs = [(labels[60], "all"), ("most", "all"), *((f"kind {n}", "most") for n in range(20))]
+    pairs += [(label, f"kind {n // 3}") for n, label in enumerate(labels[:60])]
+    families = Families(labels, Taxonomy.from_pairs(pairs, labels))
+    assert sorted(size for _, size in families.spans) == [1] + [3] * 20
+    assert len({key.colour for key in families.legend}) == len(families.legend)
