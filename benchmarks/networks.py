@@ -2,17 +2,21 @@
 
 import sys
 import time
+from functools import partial
 from statistics import median
 
 import numpy as np
 import pandas as pd
 import torch
 from PIL import Image
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 from threadpoolctl import threadpool_limits
 from transformers import AutoImageProcessor, AutoModel
 
 import semetric
-from described import DATA
+from described import DATA, SEEDS
 from semetric.descriptors.describer import NETWORK_BATCH, Descriptor
 from semetric.model.describing import Describers
 
@@ -65,20 +69,28 @@ def speed() -> None:
 
 
 def accuracy() -> None:
-    """Of `fit` on a third of the training photos, and of its 16-bit model on float32 vectors."""
+    """From a third of the training photos. The probe has no settings that rounding could tip."""
     rows = table[(table["split"] == "test") | (table.index % 3 == 0)]
     paths, test = rows["path"].tolist(), (rows["split"] == "test").to_numpy()
     vectors = {d: describe(paths, size=SMALL_SIZE, dtype=d) for d in ("float32", "auto")}
-    tree, answers = DATA / "grocery" / "taxonomy.csv", {}
-    for learned, X in vectors.items():
-        model = semetric.fit(rows, embeddings={"x": X}, taxonomy=tree)
-        for asked in dict.fromkeys([learned, "float32"]):
-            found = model.predict(embeddings={"x": vectors[asked][test]})
-            answers[learned, asked] = np.array([answer.label for answer in found])
-    for (learned, asked), labels in answers.items():
-        right = 100 * np.mean(labels == rows["label"][test])
-        changed = np.sum(labels != answers["float32", "float32"])
-        print(f"{learned}, then {asked}: {right:.2f}% right, {changed} of {test.sum()} changed")
+    truth, tree = rows["label"][test].to_numpy(), DATA / "grocery" / "taxonomy.csv"
+
+    def probe(X: np.ndarray) -> np.ndarray:
+        model = make_pipeline(StandardScaler(), LogisticRegression(max_iter=1000))
+        return model.fit(X[~test], rows["label"][~test]).predict(X[test])
+
+    def auto(X: np.ndarray, seed: int) -> np.ndarray:
+        model = semetric.fit(rows, embeddings={"x": X}, taxonomy=tree, seed=seed)
+        return np.array([answer.label for answer in model.predict(embeddings={"x": X[test]})])
+
+    methods = {"probe": probe} | {f"auto, seed {seed}": partial(auto, seed=seed) for seed in SEEDS}
+    for name, method in methods.items():
+        full, half = map(method, vectors.values())
+        print(
+            f"{name}: {np.mean(full == truth):.2%} in float32, {np.mean(half == truth):.2%} in 16 "
+            f"bits. {np.sum(full != half)} of {len(truth)} answers differ",
+            flush=True,
+        )
 
 
 print(f"auto is {describers.settled(Descriptor.named('dinov2')).dtype} here")
