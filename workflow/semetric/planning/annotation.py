@@ -12,11 +12,8 @@ from semetric.registry import ANNOTATORS
 
 class AnnotationPlan:
     def __init__(self, descriptors: DescriptorPlan) -> None:
-        self.descriptors, self.config, self.paths = (
-            descriptors,
-            descriptors.config,
-            descriptors.paths,
-        )
+        self.descriptors = descriptors
+        self.config, self.paths = descriptors.config, descriptors.paths
 
     @property
     def section(self) -> Annotation:

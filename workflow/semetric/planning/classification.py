@@ -14,11 +14,8 @@ from semetric.registry import METHODS
 
 class ClassificationPlan:
     def __init__(self, descriptors: DescriptorPlan) -> None:
-        self.descriptors, self.config, self.paths = (
-            descriptors,
-            descriptors.config,
-            descriptors.paths,
-        )
+        self.descriptors = descriptors
+        self.config, self.paths = descriptors.config, descriptors.paths
 
     @property
     def section(self) -> Classification:
