@@ -40,7 +40,7 @@ def run_groups_in_one_snakemake() -> None:
         together = f"--executor local --cores {job.threads} --keep-going"
         return text.replace(JOB_STEPS, together) if job.is_group() else text
 
-    RealExecutor.format_job_exec = command  # type: ignore[method-assign]
+    RealExecutor.format_job_exec = command
 
 
 @cache

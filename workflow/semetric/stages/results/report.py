@@ -56,6 +56,7 @@ def run(
         classifier, tagger, _ = read_model(str(models[OfDataset(dataset)]))
         items, audit = manifest[split.scored], next(p for p in audits if p.stem == dataset)
         page: ClassificationPage | AnnotationPage
+        retrieval = unseen = None
         if task == "classification":
             assert grid and classifier
             vectors = _scored(features, dataset, classifier.training.feature, split)
@@ -79,7 +80,6 @@ def run(
             )
             seeds, names = annotation_grid.seeds, list(methods)
             notices, placed = tag_notices(table_of(manifest), split.test), []
-            retrieval = unseen = None
         warn(*(f"{dataset}: {notice}" for notice in notices))
         counts = statistics(task, manifest, split)
         section = Section(
