@@ -10,7 +10,7 @@ min_version("9.20")
 if not find_spec("semetric"):  # a checkout that was never installed
     sys.path.insert(0, str(Path(workflow.current_basedir.get_path_or_uri(False), "workflow")))
 
-from semetric.planning.jobs import COMMAND, counts, job
+from semetric.planning.jobs import COMMAND, job
 from semetric.planning.resources import Memory, fixed, minutes, threads_by_size
 from semetric.planning.startup import open_plan, repeat_errors
 

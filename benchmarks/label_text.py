@@ -12,7 +12,7 @@ import numpy as np
 from described import DATA, SEEDS
 from semetric.classification.recipe import Recipe
 from semetric.dataset.data import read_data
-from semetric.dataset.placement import read_hierarchy
+from semetric.dataset.hierarchy import read_hierarchy
 from semetric.dataset.splitting import draw_split
 from semetric.dataset.table import columns_of
 from semetric.descriptors.describer import Descriptor

@@ -10,7 +10,8 @@ from pathlib import Path
 
 from semetric.bundle import ROOT
 from semetric.dataset.concepts import read_concepts
-from semetric.dataset.placement import place, read_hierarchy
+from semetric.dataset.hierarchy import read_hierarchy
+from semetric.dataset.placement import place
 from semetric.taxonomy.senses import options_for
 from semetric.taxonomy.wordnet import synset
 

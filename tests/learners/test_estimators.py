@@ -100,7 +100,7 @@ def test_a_killed_fit_resumes_to_the_same_metric(rng, tmp_path, monkeypatch):
                     raise KeyboardInterrupt
                 return super().__call__(A)
 
-        kept = checkpoint.Checkpoint(Job("{}", "origin", [str(tmp_path / name)]))
+        kept = checkpoint.Checkpoint(Job("{}", "origin", [str(tmp_path / name)], "survey"))
         trainer = training.Trainer(
             Counted, np.random.default_rng(1), solver="sampled", checkpoint=kept
         )
@@ -112,7 +112,8 @@ def test_a_killed_fit_resumes_to_the_same_metric(rng, tmp_path, monkeypatch):
     resumed, calls = fit("b.h5")
     np.testing.assert_array_equal(resumed, undisturbed)
     assert calls < all_calls / 2
-    assert not checkpoint.Checkpoint(Job("{}", "other inputs", [str(tmp_path / "b.h5")]))
+    other = Job("{}", "other inputs", [str(tmp_path / "b.h5")], "survey")
+    assert not checkpoint.Checkpoint(other)
 
 
 def test_related_classes_end_up_closer(rng):

@@ -11,7 +11,7 @@ from semetric.classification.decision import favouring_rare_classes
 from semetric.classification.recipe import Recipe
 from semetric.classification.voting import Voter
 from semetric.dataset.columns import Columns
-from semetric.dataset.placement import Hierarchy, read_hierarchy
+from semetric.dataset.hierarchy import Hierarchy, read_hierarchy
 from semetric.dataset.splitting import draw_split
 from semetric.descriptors.describer import Descriptor
 from semetric.model.classes import Classes

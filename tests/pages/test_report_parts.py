@@ -7,7 +7,7 @@ from PIL import Image
 
 from semetric.classification.recipe import Recipe
 from semetric.dataset.columns import Columns
-from semetric.dataset.placement import Hierarchy
+from semetric.dataset.hierarchy import Hierarchy
 from semetric.descriptors.describer import Descriptor
 from semetric.evaluation.annotation import Tagged
 from semetric.evaluation.confusions import misleading_looks

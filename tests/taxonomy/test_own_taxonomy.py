@@ -7,13 +7,8 @@ import numpy as np
 import pytest
 
 from semetric import InputError
-from semetric.dataset.placement import (
-    keyword_parents,
-    label_words,
-    other_concepts,
-    place,
-    read_hierarchy,
-)
+from semetric.dataset.hierarchy import keyword_parents, other_concepts, read_hierarchy
+from semetric.dataset.placement import label_words, place
 
 LABELS, COUNTS = ["cup", "jug", "axe"], [1, 3, 4]
 
@@ -256,6 +251,6 @@ def test_wordnets_settings_cannot_go_with_a_taxonomy():
 def test_placing_without_wordnet_imports_neither_nltk_nor_pandas():
     code = (
         "import sys; from semetric.dataset.placement import *;"
-        "place(read_hierarchy('flat'), ['a', 'b']); print({'nltk', 'pandas'} & {*sys.modules})"
+        "place(Hierarchy('flat'), ['a', 'b']); print({'nltk', 'pandas'} & {*sys.modules})"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"

@@ -4,7 +4,8 @@ import io
 import pytest
 
 from semetric import InputError
-from semetric.dataset.placement import concepts_table, label_words, place, read_hierarchy
+from semetric.dataset.hierarchy import read_hierarchy
+from semetric.dataset.placement import concepts_table, label_words, place
 
 BIRDS, MACHINES = ["penguin", "ostrich.n.02", "heron.n.02"], ["bulldozer", "forklift", "winch"]
 

@@ -13,9 +13,12 @@ import yaml
 import semetric
 from projects import Project, class_folders
 from semetric.bundle import ROOT
-from semetric.dataset.placement import place, read_hierarchy
+from semetric.dataset.hierarchy import read_hierarchy
+from semetric.dataset.placement import place
 from semetric.model.model import Model
 from semetric.planning.checking import complete
+from semetric.stages.images.artifacts import Manifest
+from semetric.storage.records import read_artifact
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 WITHOUT_TORCH = """
@@ -74,13 +77,24 @@ def test_the_python_examples(project):
     assert f"photos/penguin/1.jpg,{label}," in (project.folder / "answers.csv").read_text()
 
 
-def test_the_module_example(project):
-    (project.folder / "Snakefile").write_text(blocks("snakemake")[0])
-    config = {"output": "inner", "datasets": {"d": {"images": "photos", "taxonomy": "flat"}}}
-    config["classification"] = {"features": "color", "methods": "knn", "seeds": 0}
-    outer, table = Project(project.folder, {"photos": config}), "inner/tables/classification.csv"
-    outer.call("snakemake", table, "--configfile", "my.yaml", "--cores", "2")
-    assert len((project.folder / table).read_text().splitlines()) == 2
+def test_the_module_example_twice_in_one_workflow(project):
+    class_folders(project.folder / "others", ["cup", "jug"], 10, "{}.jpg")
+    example, sizes = blocks("snakemake")[0], {"photos": 60, "others": 20}
+    (project.folder / "Snakefile").write_text(example + example.replace("photos", "others"))
+    configs = {
+        name: {
+            "output": f"of-{name}",
+            "datasets": {"d": {"images": name, "taxonomy": "flat"}},
+            "classification": {"features": "color", "methods": "knn", "seeds": 0},
+        }
+        for name in sizes
+    }
+    tables = [f"of-{name}/tables/classification.csv" for name in sizes]
+    Project(project.folder, configs).call("snakemake", *tables, "--configfile", "my.yaml", "-c2")
+    for (name, size), table in zip(sizes.items(), tables, strict=True):
+        assert len((project.folder / table).read_text().splitlines()) == 2
+        manifest = read_artifact(project.folder / f"of-{name}/artifacts/d/manifest.h5", Manifest)
+        assert len(manifest.ids) == size
 
 
 def test_cluster_commands_plan(project):
@@ -133,7 +147,7 @@ def test_the_file_examples(tmp_path, monkeypatch):
 
 def test_links_lead_somewhere():
     for page in PAGES:
-        for target, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", page.read_text()):
+        for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
             file = page.parent / target if target else page
             assert file.exists(), f"{page.name}: {target}"
             if anchor:

@@ -128,7 +128,8 @@ def test_an_edit_to_a_measure(project):
     code = project.package / "taxonomy" / "measures.py"
     code.write_text(code.read_text().replace("np.maximum.outer", "np.minimum.outer"))
     knn = "results/artifacts/d/predictions/color/knn/none/k3-seed0.h5"
-    assert "predictions" in (rules := planned(project, knn)) and "classic_descriptors" not in rules
+    assert "predictions" in (rules := planned(project, knn))
+    assert not {"inspection", "classic_descriptors", "manifest", "features"} & {*rules}
 
 
 def test_a_new_k(project):

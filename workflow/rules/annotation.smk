@@ -16,7 +16,7 @@ rule neighbourhoods:
         runtime=minutes(10, 0.02),
     params:
         job=lambda w: plan.annotation.neighbourhoods_job(w),
-        counts=counts,
+        options=plan.options,
     shell:
         COMMAND
 
@@ -41,7 +41,7 @@ rule global_metric:
         runtime=minutes(10, 0.02),
     params:
         job=lambda w: plan.annotation.global_metric_job(w),
-        counts=counts,
+        options=plan.options,
     shell:
         COMMAND
 
@@ -65,7 +65,7 @@ rule label_metrics:
         runtime=minutes(20, 0.02),
     params:
         job=lambda w: plan.annotation.label_metrics_job(w),
-        counts=counts,
+        options=plan.options,
     shell:
         COMMAND
 
@@ -89,6 +89,6 @@ rule annotations:
         runtime=minutes(20, 0.05),
     params:
         job=lambda w: plan.annotation.annotations_job(w),
-        counts=counts,
+        options=plan.options,
     shell:
         COMMAND

@@ -15,7 +15,7 @@ rule taxonomy:
         runtime=minutes(10),
     params:
         job=lambda w: plan.classification.taxonomy_job(w),
-        counts=counts,
+        options=plan.options,
     shell:
         COMMAND
 
@@ -38,7 +38,7 @@ rule similarity:
         runtime=minutes(10),
     params:
         job=lambda w: job("classification.similarity", w),
-        counts=counts,
+        options=plan.options,
     shell:
         COMMAND
 
@@ -60,7 +60,7 @@ rule label_text:
         runtime=minutes(20),
     params:
         job=lambda w: job("classification.label_text", w),
-        counts=counts,
+        options=plan.options,
     shell:
         COMMAND
 
@@ -83,7 +83,7 @@ rule fusion:
         runtime=minutes(20, 0.02),
     params:
         job=lambda w: job("classification.fusion", w),
-        counts=counts,
+        options=plan.options,
     shell:
         COMMAND
 
@@ -105,7 +105,7 @@ rule pca:
         runtime=minutes(10, 0.01),
     params:
         job=lambda w: plan.classification.pca_job(w),
-        counts=counts,
+        options=plan.options,
     shell:
         COMMAND
 
@@ -128,7 +128,7 @@ rule metric:
         runtime=minutes(20, 0.5),
     params:
         job=lambda w: plan.classification.metric_job(w),
-        counts=counts,
+        options=plan.options,
     shell:
         COMMAND
 
@@ -152,7 +152,7 @@ rule predictions:
         runtime=minutes(5, 0.1),
     params:
         job=lambda w: plan.classification.predictions_job(w),
-        counts=counts,
+        options=plan.options,
     shell:
         COMMAND
 
@@ -176,7 +176,7 @@ rule cosine:
         runtime=minutes(10),
     params:
         job=lambda w: job("classification.cosine", w),
-        counts=counts,
+        options=plan.options,
     shell:
         COMMAND
 
@@ -200,6 +200,6 @@ rule unknowns:
         runtime=minutes(20, 0.5),
     params:
         job=lambda w: plan.classification.unknowns_job(w),
-        counts=counts,
+        options=plan.options,
     shell:
         COMMAND

@@ -14,7 +14,7 @@ rule network:
         runtime=minutes(60),
     params:
         job=lambda w: plan.descriptors.network_job(w),
-        counts=counts,
+        options=plan.options,
     shell:
         COMMAND
 
@@ -37,7 +37,7 @@ rule codebook:
         runtime=minutes(30),
     params:
         job=lambda w: plan.descriptors.codebook_job(w),
-        counts=counts,
+        options=plan.options,
     shell:
         COMMAND
 
@@ -61,7 +61,7 @@ rule descriptors:
         runtime=minutes(60),
     params:
         job=lambda w: plan.descriptors.descriptors_job(w),
-        counts=counts,
+        options=plan.options,
     shell:
         COMMAND
 
@@ -90,7 +90,7 @@ rule features:
         runtime=minutes(10, 0.005),
     params:
         job=lambda w: job("descriptors.features", w),
-        counts=counts,
+        options=plan.options,
     shell:
         COMMAND
 
@@ -112,6 +112,6 @@ rule imported:
         runtime=minutes(20),
     params:
         job=lambda w: plan.descriptors.imported_job(w),
-        counts=counts,
+        options=plan.options,
     shell:
         COMMAND

@@ -13,7 +13,7 @@ checkpoint unpack:
         runtime=minutes(120),
     params:
         job=lambda w: plan.images.unpack_job(w),
-        counts=counts,
+        options=plan.options,
     shell:
         COMMAND
 
@@ -36,7 +36,7 @@ rule inspection:
         runtime=minutes(60),
     params:
         job=lambda w: plan.images.inspection_job(w),
-        counts=counts,
+        options=plan.options,
     shell:
         COMMAND
 
@@ -59,7 +59,7 @@ rule manifest:
         runtime=minutes(10),
     params:
         job=lambda w: plan.images.manifest_job(w),
-        counts=counts,
+        options=plan.options,
     shell:
         COMMAND
 
@@ -80,6 +80,6 @@ rule split:
         runtime=minutes(10),
     params:
         job=lambda w: plan.images.split_job(w),
-        counts=counts,
+        options=plan.options,
     shell:
         COMMAND

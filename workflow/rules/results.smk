@@ -17,7 +17,7 @@ rule classification_table:
         runtime=minutes(10),
     params:
         job=lambda w: plan.results.classification_job("classification_table", w),
-        counts=counts,
+        options=plan.options,
     shell:
         COMMAND
 
@@ -41,7 +41,7 @@ rule semantics_table:
         runtime=minutes(10),
     params:
         job=lambda w: plan.results.classification_job("semantics_table", w),
-        counts=counts,
+        options=plan.options,
     shell:
         COMMAND
 
@@ -66,7 +66,7 @@ rule retrieval_table:
         runtime=minutes(10),
     params:
         job=lambda w: plan.results.classification_job("retrieval_table", w),
-        counts=counts,
+        options=plan.options,
     shell:
         COMMAND
 
@@ -90,7 +90,7 @@ rule unknowns_table:
         runtime=minutes(10),
     params:
         job=lambda w: plan.results.classification_job("unknowns_table", w),
-        counts=counts,
+        options=plan.options,
     shell:
         COMMAND
 
@@ -114,7 +114,7 @@ rule annotation_table:
         runtime=minutes(10),
     params:
         job=lambda w: plan.results.annotation_job("annotation_table", w),
-        counts=counts,
+        options=plan.options,
     shell:
         COMMAND
 
@@ -138,7 +138,7 @@ rule gains_table:
         runtime=minutes(10),
     params:
         job=lambda w: plan.results.annotation_job("gains_table", w),
-        counts=counts,
+        options=plan.options,
     shell:
         COMMAND
 
@@ -159,7 +159,7 @@ rule keyword_table:
         runtime=minutes(10),
     params:
         job=lambda w: plan.results.annotation_job("keyword_table", w),
-        counts=counts,
+        options=plan.options,
     shell:
         COMMAND
 
@@ -183,7 +183,7 @@ rule dataset_table:
         runtime=minutes(10),
     params:
         job=lambda w: plan.results.both_tasks_job("dataset_table", w),
-        counts=counts,
+        options=plan.options,
     shell:
         COMMAND
 
@@ -206,7 +206,7 @@ rule concept_table:
         runtime=minutes(10),
     params:
         job=lambda w: plan.results.classification_job("concept_table", w),
-        counts=counts,
+        options=plan.options,
     shell:
         COMMAND
 
@@ -228,7 +228,7 @@ rule model:
         runtime=minutes(10, 0.01),
     params:
         job=lambda w: plan.results.model_job(w),
-        counts=counts,
+        options=plan.options,
     shell:
         COMMAND
 
@@ -249,7 +249,7 @@ rule audit:
         runtime=minutes(20, 0.5),
     params:
         job=lambda w: job("results.audit", w),
-        counts=counts,
+        options=plan.options,
     shell:
         COMMAND
 
@@ -279,7 +279,7 @@ rule classification_figures:
         job=lambda w: plan.results.classification_job(
             "classification_figures", w, focus=plan.config.classification.focus
         ),
-        counts=counts,
+        options=plan.options,
     shell:
         COMMAND
 
@@ -306,7 +306,7 @@ rule annotation_figures:
         runtime=minutes(20),
     params:
         job=lambda w: plan.results.annotation_job("annotation_figures", w),
-        counts=counts,
+        options=plan.options,
     shell:
         COMMAND
 
@@ -327,6 +327,6 @@ rule report:
         runtime=minutes(20),
     params:
         job=lambda w: plan.results.report_job(w),
-        counts=counts,
+        options=plan.options,
     shell:
         COMMAND

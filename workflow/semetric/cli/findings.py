@@ -10,9 +10,9 @@ import pandas as pd
 
 from semetric.dataset import checks
 from semetric.dataset.descriptions import read_descriptions
+from semetric.dataset.hierarchy import read_hierarchy
 from semetric.dataset.keyword_tree import KeywordTree, words_in
 from semetric.dataset.listing import list_items
-from semetric.dataset.placement import read_hierarchy
 from semetric.dataset.splitting import draw_split, require_images_to_score
 from semetric.dataset.table import as_table, columns_of, inspected
 from semetric.descriptors.describer import Describer

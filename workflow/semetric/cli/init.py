@@ -91,7 +91,8 @@ def command(
 
 
 def _concepts(path: Path, labels: list[str], within: str | None) -> str:
-    from semetric.dataset.placement import concepts_table, place, read_hierarchy
+    from semetric.dataset.hierarchy import read_hierarchy
+    from semetric.dataset.placement import concepts_table, place
     from semetric.storage.whole import write_text
 
     placement = place(read_hierarchy(within=within), labels)

@@ -1,95 +1,85 @@
-"""A user's own taxonomy file: which form it has, and the graph that it describes."""
+"""What the user says of the labels' relations: WordNet's senses, an own taxonomy, or nothing."""
 
-import csv
-import io
-import re
-from collections.abc import Sequence
-from itertools import permutations
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
 
-from semetric.dataset.hierarchy_columns import Column, is_empty
-from semetric.dataset.hierarchy_pairs import NAME_WORDS, names_a_parent, read_pairs
-from semetric.dataset.hierarchy_ranks import KNOWN_RANKS, read_ranks
-from semetric.dataset.spreadsheets import look_alikes, read_sheet, same_text
+from semetric.dataset.concepts import read_concepts
+from semetric.dataset.hierarchy_file import read_graph, read_table
+from semetric.dataset.spreadsheets import same_text
 from semetric.errors import InputError, named
-from semetric.taxonomy.edges import Above, parents_by_name, with_ancestors
-
-HEADING_WORDS = {*NAME_WORDS, *KNOWN_RANKS, "id", "class", "category", "group", "kind", "level"}
-LINEAGE_IN_A_CELL = re.compile(r"\w\s*([>|;]|/.*/|::)\s*\w")
+from semetric.taxonomy.edges import Above, with_ancestors
+from semetric.taxonomy.names import loosely
 
 
-def read_table(path: str) -> str:
-    """The file as plain CSV, without its title, dialect or padding."""
-    expected = "child,parent or a column per rank"
+@dataclass(frozen=True)
+class Hierarchy:
+    """All that places a label. Stored models keep it, so that an update can add classes."""
+
+    kind: str  # "wordnet", "flat" or "own"
+    name: str = ""  # the taxonomy file's base name, for messages
+    table: str = ""  # "own": the file's rows as plain CSV, unused branches included
+    concepts: dict[str, str] = field(default_factory=dict)  # by label; "" is under the root
+    guessed: list[str] = field(default_factory=list)  # labels whose concept is a guess
+    within: str = ""
+    ic: str = ""  # the path of an information content file
+
+
+def read_hierarchy(
+    taxonomy: str | None = None,
+    concepts: str | None = None,
+    within: str | None = None,
+    ic: str | None = None,
+) -> Hierarchy:
+    """From the config keys of these names. `taxonomy` is a file or "flat"; WordNet without it."""
+    if not taxonomy:
+        given, guessed = read_concepts(concepts) if concepts else ({}, [])
+        return Hierarchy(
+            "wordnet", concepts=given, guessed=guessed, within=within or "", ic=str(ic or "")
+        )
+    settings = {"concepts": concepts, "within": within, "ic": ic}
+    if idle := [key for key, value in settings.items() if value]:
+        raise InputError(f"{named(idle)} is for WordNet, and cannot go with a `taxonomy`")
+    if taxonomy == "flat":
+        return Hierarchy("flat")
+    return Hierarchy("own", Path(taxonomy).name, read_table(taxonomy))
+
+
+def graph_of(hierarchy: Hierarchy, labels: Iterable[str]) -> tuple[Above, list[str]]:
     try:
-        # A title may have two cells as well, so a header that is plainly one comes first.
-        sheet = read_sheet(path, _is_plain_header, expected)
+        return read_graph(hierarchy.table, set(labels))
     except InputError as error:
-        if "expected a header" not in str(error):
-            raise
-        sheet = read_sheet(path, lambda row: sum(map(bool, row)) > 1, expected)
-    text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerows([sheet.header, *sheet.rows])
-    return text.getvalue()
+        raise InputError(f"{hierarchy.name}: {error}") from None
 
 
-def _is_plain_header(row: list[str]) -> bool:
-    parents = set(filter(names_a_parent, row))
-    return len(HEADING_WORDS & {*row} - parents) >= (1 if parents else 3)
+def spelt_otherwise(names: Iterable[str], nodes: Iterable[str]) -> dict[str, str]:
+    """Node → name, where they differ only in case or separators and no other node does so."""
+    alike = defaultdict(list)
+    for node in nodes:
+        alike[loosely(node)].append(node)
+    return {alike[loosely(name)][0]: name for name in names if len(alike[loosely(name)]) == 1}
 
 
-def read_graph(table: str, labels: set[str]) -> tuple[Above, list[str]]:
-    """Each node's parents, and notices. The labels help to tell which column is which."""
-    header, *rows = filter(None, csv.reader(io.StringIO(same_text(table))))
-    columns = [Column(name, tuple(row[n] for row in rows)) for n, name in enumerate(header)]
-    _refuse_missing_header(columns, labels)
-    _refuse_lineages_in_cells(columns, labels)
-    has_parents = any(map(names_a_parent, header)) and "grandparent" not in header
-    reading = (read_pairs if has_parents else read_ranks)(columns, labels)
-    above = parents_by_name(reading.pairs)
-    used = with_ancestors(above, labels)
-    _refuse_misspellings(above, labels, set(used))
-
-    notices = reading.notices
-    if several := [name for name, parents in used.items() if len(parents) > 1]:
-        notices.append(
-            f"several parents: {named(several)}, the first under {named(used[several[0]])}. "
-            "If one name stands for two things, give each a name of its own"
-        )
-    cells = {cell for column in columns if not column.is_note for cell in column.cells}
-    if marks := sorted(c for c in cells if c.isalpha() and is_empty(c) and c not in above):
-        notices.append(f"{named(marks)} is read as an empty cell")
-    return above, notices
+def keyword_parents(hierarchy: Hierarchy, keywords: Sequence[str]) -> list[tuple[str, str]]:
+    """The (child, parent) edges above those keywords that an own taxonomy has, as they spell it."""
+    if hierarchy.kind != "own":
+        return []
+    spelt = {same_text(keyword): str(keyword) for keyword in keywords}
+    above, _ = graph_of(hierarchy, spelt)
+    lacking = [keyword for name, keyword in spelt.items() if name not in above]
+    if alike := spelt_otherwise(lacking, above.keys() - spelt.keys()):
+        spelt |= alike
+        above, _ = graph_of(hierarchy, spelt)
+    return [
+        (spelt.get(name, name), spelt.get(parent, parent))
+        for name, parents in with_ancestors(above, spelt).items()
+        for parent in parents
+    ]
 
 
-def _refuse_missing_header(columns: Sequence[Column], labels: set[str]) -> None:
-    if any(HEADING_WORDS & {*column.words} or names_a_parent(column.heading) for column in columns):
-        return
-    names = {name.lower() for name in labels.union(*(column.names for column in columns))}
-    if found := [column.heading for column in columns if column.heading in names]:
-        raise InputError(
-            f"the first row holds {named(found)}, as if it were data: "
-            "put a header above it, such as child,parent or the ranks' names"
-        )
-
-
-def _refuse_lineages_in_cells(columns: Sequence[Column], labels: set[str]) -> None:
-    """Taken for names, whole lineages would leave one level of unrelated groups."""
-    for column in columns:
-        if column.is_note or column.names & labels:
-            continue
-        is_path = {"path", "lineage", "hierarchy", "taxonomy"} & {*column.words}
-        joined = [n for n in column.names if LINEAGE_IN_A_CELL.search(n) or (is_path and "/" in n)]
-        is_read = names_a_parent(column.heading) or len(columns) == 2
-        if is_read and 2 * len(joined) >= len(column.names) > 0:
-            raise InputError(
-                f"{column.heading!r} holds several names in a cell, as in {min(joined)[:80]!r}: "
-                "write a column per rank, or a row per child and parent"
-            )
-
-
-def _refuse_misspellings(above: Above, labels: set[str], used: set[str]) -> None:
-    """Vessel beside vessel would split a family in two. A genus above its namesake is fine."""
-    for spellings in look_alikes(above.keys() - labels):
-        nested = any(parent in above[child] for child, parent in permutations(spellings, 2))
-        if used & {*spellings} and not nested:
-            raise InputError(f"{named(spellings)} look alike: spell them the same, or rename one")
+def other_concepts(hierarchy: Hierarchy) -> list[str]:
+    """Every name in an own taxonomy, used or not."""
+    if hierarchy.kind != "own":
+        return []
+    return sorted(graph_of(hierarchy, [])[0])

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from semetric.dataset.placement import Hierarchy, keyword_parents
+from semetric.dataset.hierarchy import Hierarchy, keyword_parents
 
 
 def words_in(tags: Iterable[str]) -> list[str]:

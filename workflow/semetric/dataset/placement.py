@@ -3,31 +3,16 @@
 WordNet is imported only where it is used, since nltk takes seconds to load.
 """
 
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, replace
-from pathlib import Path
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
-from semetric.dataset.concepts import concepts_text, read_concepts
-from semetric.dataset.hierarchy import read_graph, read_table
+from semetric.dataset.concepts import concepts_text
+from semetric.dataset.hierarchy import Hierarchy, graph_of, spelt_otherwise
 from semetric.dataset.spreadsheets import same_text
 from semetric.errors import InputError, named
-from semetric.taxonomy.edges import Above, Pair, with_ancestors
+from semetric.taxonomy.edges import Pair
 from semetric.taxonomy.graph import Taxonomy
-from semetric.taxonomy.names import is_concept, loosely, plain_words, synset_word, unqualified
-
-
-@dataclass(frozen=True)
-class Hierarchy:
-    """All that places a label. Stored models keep it, so that an update can add classes."""
-
-    kind: str  # "wordnet", "flat" or "own"
-    name: str = ""  # the taxonomy file's base name, for messages
-    table: str = ""  # "own": the file's rows as plain CSV, unused branches included
-    concepts: dict[str, str] = field(default_factory=dict)  # by label; "" is under the root
-    guessed: list[str] = field(default_factory=list)  # labels whose concept is a guess
-    within: str = ""
-    ic: str = ""  # the path of an information content file
+from semetric.taxonomy.names import is_concept, plain_words, synset_word, unqualified
 
 
 @dataclass(frozen=True)
@@ -35,26 +20,6 @@ class Placement:
     taxonomy: Taxonomy  # its classes are in the order of the labels
     hierarchy: Hierarchy  # with these labels' concepts settled, so that more cannot move them
     notices: list[str]
-
-
-def read_hierarchy(
-    taxonomy: str | None = None,
-    concepts: str | None = None,
-    within: str | None = None,
-    ic: str | None = None,
-) -> Hierarchy:
-    """From the config keys of these names. `taxonomy` is a file or "flat"; WordNet without it."""
-    if not taxonomy:
-        given, guessed = read_concepts(concepts) if concepts else ({}, [])
-        return Hierarchy(
-            "wordnet", concepts=given, guessed=guessed, within=within or "", ic=str(ic or "")
-        )
-    settings = {"concepts": concepts, "within": within, "ic": ic}
-    if idle := [key for key, value in settings.items() if value]:
-        raise InputError(f"{named(idle)} is for WordNet, and cannot go with a `taxonomy`")
-    if taxonomy == "flat":
-        return Hierarchy("flat")
-    return Hierarchy("own", Path(taxonomy).name, read_table(taxonomy))
 
 
 def place(
@@ -97,11 +62,11 @@ def _in_own(
     hierarchy: Hierarchy, labels: list[str], counts: Sequence[int] | None, lenient: bool
 ) -> Placement:
     classes = [same_text(label) for label in labels]
-    above, notices = _graph(hierarchy, classes)
+    above, notices = graph_of(hierarchy, classes)
     pairs: list[Pair] = [(name, None) for name in above]
     pairs += [(name, parent) for name, parents in above.items() for parent in parents]
     if missing := [name for name in classes if name not in above]:
-        alike = _spelt_otherwise(missing, above.keys() - {*classes})
+        alike = spelt_otherwise(missing, above.keys() - {*classes})
         hint = f" (it has {named(list(alike))})" if alike else ""
         problem = f"the taxonomy lacks {named(missing)}{hint}"
         if not lenient:
@@ -111,45 +76,6 @@ def _in_own(
         pairs += [(name, roots[0] if len(roots) == 1 else None) for name in missing]
     taxonomy = Taxonomy.from_pairs(pairs, classes, counts)
     return Placement(taxonomy, hierarchy, [f"{hierarchy.name}: {notice}" for notice in notices])
-
-
-def _graph(hierarchy: Hierarchy, labels: Iterable[str]) -> tuple[Above, list[str]]:
-    try:
-        return read_graph(hierarchy.table, set(labels))
-    except InputError as error:
-        raise InputError(f"{hierarchy.name}: {error}") from None
-
-
-def _spelt_otherwise(names: Iterable[str], nodes: Iterable[str]) -> dict[str, str]:
-    """Node → name, where they differ only in case or separators and no other node does so."""
-    alike = defaultdict(list)
-    for node in nodes:
-        alike[loosely(node)].append(node)
-    return {alike[loosely(name)][0]: name for name in names if len(alike[loosely(name)]) == 1}
-
-
-def keyword_parents(hierarchy: Hierarchy, keywords: Sequence[str]) -> list[tuple[str, str]]:
-    """The (child, parent) edges above those keywords that an own taxonomy has, as they spell it."""
-    if hierarchy.kind != "own":
-        return []
-    spelt = {same_text(keyword): str(keyword) for keyword in keywords}
-    above, _ = _graph(hierarchy, spelt)
-    lacking = [keyword for name, keyword in spelt.items() if name not in above]
-    if alike := _spelt_otherwise(lacking, above.keys() - spelt.keys()):
-        spelt |= alike
-        above, _ = _graph(hierarchy, spelt)
-    return [
-        (spelt.get(name, name), spelt.get(parent, parent))
-        for name, parents in with_ancestors(above, spelt).items()
-        for parent in parents
-    ]
-
-
-def other_concepts(hierarchy: Hierarchy) -> list[str]:
-    """Every name in an own taxonomy, used or not."""
-    if hierarchy.kind != "own":
-        return []
-    return sorted(_graph(hierarchy, [])[0])
 
 
 def concepts_table(placement: Placement, labels: Sequence[str]) -> str:

@@ -8,7 +8,7 @@ from sklearn.base import ClassifierMixin
 from semetric.classification.recipe import Recipe
 from semetric.classification.voting import Votes
 from semetric.dataset.columns import Columns
-from semetric.dataset.placement import Hierarchy
+from semetric.dataset.hierarchy import Hierarchy
 from semetric.descriptors.describer import Descriptor
 from semetric.estimators.base import Supervised
 from semetric.grid import NO_MEASURE

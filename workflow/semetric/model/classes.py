@@ -5,7 +5,8 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from semetric.dataset.placement import Hierarchy, label_words, place
+from semetric.dataset.hierarchy import Hierarchy
+from semetric.dataset.placement import label_words, place
 from semetric.dataset.spreadsheets import same_text
 from semetric.errors import named
 from semetric.taxonomy.graph import Taxonomy

@@ -12,8 +12,8 @@ from semetric.classification.recipe import Recipe
 from semetric.dataset import checks
 from semetric.dataset.data import Data, Given, GivenVectors, read_data
 from semetric.dataset.descriptions import read_descriptions
+from semetric.dataset.hierarchy import Hierarchy, read_hierarchy
 from semetric.dataset.keyword_tree import KeywordTree, words_in
-from semetric.dataset.placement import Hierarchy, read_hierarchy
 from semetric.dataset.splitting import draw_split
 from semetric.dataset.table import columns_of, inspected
 from semetric.descriptors.describer import Descriptor

@@ -16,8 +16,8 @@ from semetric.classification.recipe import Recipe, Training
 from semetric.classification.space import Notes
 from semetric.classification.voting import Voter
 from semetric.dataset.columns import Columns
+from semetric.dataset.hierarchy import Hierarchy
 from semetric.dataset.keyword_tree import KeywordTree
-from semetric.dataset.placement import Hierarchy
 from semetric.descriptors.describer import Descriptor
 from semetric.errors import InputError
 from semetric.learners.projection import Projection

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from semetric.dataset.hierarchy import other_concepts
 from semetric.dataset.items import Item, notice
 from semetric.dataset.listing import list_unlabelled
-from semetric.dataset.placement import other_concepts
 from semetric.errors import InputError, counted, listed, named
 from semetric.model.answers import allowed_classes
 from semetric.model.auditing import audit, left_out_chances

@@ -9,10 +9,10 @@ import pandas as pd
 
 from semetric.dataset import checks
 from semetric.dataset.data import SKIP_ADVICE, Data, Given, GivenVectors, readable
+from semetric.dataset.hierarchy import Hierarchy, read_hierarchy
 from semetric.dataset.keyword_tree import KeywordTree, words_in
 from semetric.dataset.listing import Item, Listing, image_id
 from semetric.dataset.merging import NEW, Merged, matches, merge
-from semetric.dataset.placement import Hierarchy, read_hierarchy
 from semetric.dataset.splitting import draw_split
 from semetric.dataset.table import as_table, columns_of, inspected, table_of
 from semetric.errors import InputError, counted, named, warn

@@ -3,20 +3,23 @@
 from typing import Any
 
 from semetric.planning.images import ImagePlan
+from semetric.planning.jobs import stage_of
 from semetric.stages.images.survey import DueJob
 
-DESCRIBING = ("descriptors", "classic_descriptors")
+INSPECTING, DESCRIBING = "images.inspection", "descriptors.descriptors"
 
 
 def hand_over(images: ImagePlan, dag: Any, jobs: list[Any]) -> None:
     if not dag.workflow.local_exec:
         for survey in images.surveys.values():
             survey.publish_summary()
-    for job in sorted(jobs, key=lambda job: job.rule.name != "inspection"):
-        if job.rule.name == "manifest":
+    # Another module of the same workflow has a plan of its own.
+    own = [job for job in jobs if stage_of(job) and images.paths.survey in job.params.options]
+    for job in sorted(own, key=lambda job: stage_of(job) != INSPECTING):
+        if (stage := stage_of(job)) == "images.manifest":
             images.survey(job.wildcards.dataset).publish_listing()
-        elif job.rule.name in ("inspection", *DESCRIBING):
-            due = _due_after(dag, job) if job.rule.name == "inspection" else []
+        elif stage in (INSPECTING, DESCRIBING):
+            due = _due_after(dag, job) if stage == INSPECTING else []
             images.survey(job.wildcards.dataset).publish_shard(job.wildcards.shard, due)
 
 
@@ -26,5 +29,5 @@ def _due_after(dag: Any, inspection: Any) -> list[DueJob]:
     return [
         DueJob(job.params.job, list(map(str, job.input.network)), str(job.output[0]))
         for job in dag.depending[inspection]
-        if job.rule.name in DESCRIBING and dag.needrun(job) and at_hand.issuperset(job.input)
+        if stage_of(job) == DESCRIBING and dag.needrun(job) and at_hand.issuperset(job.input)
     ]

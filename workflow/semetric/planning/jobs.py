@@ -12,8 +12,8 @@ Inputs = dict[str, str | list[str]]
 
 # Paths come from the environment, so that moving the installation reruns nothing.
 COMMAND = (
-    '"$SEMETRIC_PYTHON" -P "$SEMETRIC_LAUNCH" {threads} {params.job:q} --counts {params.counts:q} '
-    '--survey "$SEMETRIC_SURVEY" --log {log:q} --output {output:q} --input {input:q}'
+    '"$SEMETRIC_PYTHON" -P "$SEMETRIC_LAUNCH" {threads} {params.job:q} {params.options:q} '
+    "--log {log:q} --output {output:q} --input {input:q}"
 )
 
 
@@ -25,9 +25,9 @@ def job(stage: str, wildcards: Wildcards, *code: str, **parameters: object) -> s
     return json.dumps(known, sort_keys=True)  # the same text in a cluster job's own Snakemake
 
 
-def counts(wildcards: Wildcards, input: Any) -> str:
-    """How many of the input files each name has, in their order."""
-    return json.dumps({name: 1 if isinstance(p, str) else len(p) for name, p in input.items()})
+def stage_of(job: Any) -> str:
+    """Of one of Snakemake's jobs, or "" if it is not ours. A module's user renames the rules."""
+    return json.loads(job.params.job)["stage"] if job.rule.shellcmd == COMMAND else ""
 
 
 def filled(template: str, runs: Iterable[NamedTuple]) -> list[str]:

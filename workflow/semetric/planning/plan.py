@@ -1,10 +1,14 @@
 """What the rules ask about a config: a planner for each rule file."""
 
+import json
+from typing import Any
+
 from semetric.planning.annotation import AnnotationPlan
 from semetric.planning.classification import ClassificationPlan
 from semetric.planning.config import Config
 from semetric.planning.descriptors import DescriptorPlan
 from semetric.planning.images import ImagePlan
+from semetric.planning.jobs import Wildcards
 from semetric.planning.layout import Layout
 from semetric.planning.results import ResultPlan
 
@@ -17,6 +21,11 @@ class Plan:
         self.classification = ClassificationPlan(self.descriptors)
         self.annotation = AnnotationPlan(self.descriptors)
         self.results = ResultPlan(self.descriptors, self.classification, self.annotation)
+
+    def options(self, wildcards: Wildcards, input: Any) -> list[str]:
+        """Where a job finds its inputs. Snakemake reruns nothing for params that take `input`."""
+        counts = {name: 1 if isinstance(p, str) else len(p) for name, p in input.items()}
+        return ["--counts", json.dumps(counts), "--survey", self.paths.survey]
 
     def models(self) -> list[str]:
         return [self.paths.model.format(dataset=name) for name in self.config.used_datasets]

@@ -8,12 +8,12 @@ import os
 from functools import cache
 from typing import Any
 
-from semetric.planning.jobs import COMMAND
+from semetric.planning.jobs import stage_of
 from semetric.stages.job import tracked
 from semetric.storage.origins import origin, origin_of
 
 # The costly ones. Neither the dates of a copied project nor `.snakemake` may rerun them.
-BY_ORIGIN_ALONE = ("inspection", "codebook", "descriptors", "classic_descriptors")
+BY_ORIGIN_ALONE = ("images.inspection", "descriptors.codebook", "descriptors.descriptors")
 
 
 @cache
@@ -49,7 +49,7 @@ def _force_stale(dag: Any) -> None:
     """An origin covers everything upstream, so a change shows even past deleted artifacts."""
     wanted: dict[str, str | None] = {}
     for job in (job for level in dag.toposorted() for job in level):
-        if job.rule.shellcmd != COMMAND:
+        if not (stage := stage_of(job)):
             continue
         inputs = {
             path: wanted[path] if path in wanted else origin_of(path)
@@ -63,7 +63,7 @@ def _force_stale(dag: Any) -> None:
             continue
         named = {name: [p] if isinstance(p, str) else p for name, p in job.input.items()}
         own = origin(job.params.job, (str(inputs[str(p)]) for p in tracked(job.params.job, named)))
-        if job.rule.name in BY_ORIGIN_ALONE:
+        if stage in BY_ORIGIN_ALONE:
             dag.reason(job).__class__ = _reason_by_origin()
         wanted |= dict.fromkeys(map(str, job.output), own)
         made = (path for path in map(str, job.output) if os.path.exists(path))

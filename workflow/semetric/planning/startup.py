@@ -50,7 +50,6 @@ def open_plan(given: Typed, workflow: Any, checkpoints: Any) -> Plan:
         stop(error)
     plan.images.checkpoints = checkpoints
     plan.descriptors.are_networks_apart = partial(_are_networks_apart, workflow, in_conda)
-    os.environ["SEMETRIC_SURVEY"] = plan.paths.survey
     keep_finished_outputs()
     run_groups_in_one_snakemake()
     before_jobs(workflow, partial(_prepare, plan, sys.platform == "linux" and not in_conda))
@@ -61,7 +60,8 @@ def open_plan(given: Typed, workflow: Any, checkpoints: Any) -> Plan:
 def _are_networks_apart(workflow: Any, in_conda: bool) -> bool:
     """Whether they need an environment or resources that a shard's inspection lacks."""
     given = workflow.resource_settings
-    has_own = "descriptors" in {*given.overwrite_resources, *given.overwrite_threads}
+    rules = *given.overwrite_resources, *given.overwrite_threads
+    has_own = any("descriptors" in rule for rule in rules)
     return in_conda or has_own or not workflow.local_exec
 
 

@@ -1,7 +1,7 @@
 """Place the classes in WordNet, in the user's own taxonomy, or side by side."""
 
 from semetric.dataset.descriptions import read_descriptions
-from semetric.dataset.placement import read_hierarchy
+from semetric.dataset.hierarchy import read_hierarchy
 from semetric.errors import warn
 from semetric.model.classes import Classes
 from semetric.stages.images.artifacts import Manifest

@@ -6,7 +6,7 @@ import numpy as np
 
 from semetric.descriptors.describer import Describer, Descriptor
 from semetric.stages.descriptors.artifacts import Descriptors, Network
-from semetric.stages.images.artifacts import Inspection
+from semetric.stages.images.inspected import Inspection
 
 
 def describer_for(descriptor: Descriptor, network: Network | None = None) -> Describer:

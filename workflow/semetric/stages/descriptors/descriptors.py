@@ -7,7 +7,7 @@ from semetric.dataset.images import read_image
 from semetric.descriptors.describer import Descriptor
 from semetric.stages.descriptors.artifacts import Codebook, Descriptors, Network
 from semetric.stages.descriptors.describing import described, describer_for
-from semetric.stages.images.artifacts import Inspection
+from semetric.stages.images.inspected import Inspection
 from semetric.stages.images.survey import Shard, SurveyFiles, read_survey
 from semetric.stages.job import Job
 

@@ -9,15 +9,6 @@ from semetric.dataset.keyword_tree import KeywordTree
 
 
 @dataclass(frozen=True)
-class Inspection:
-    """Of one shard."""
-
-    ids: np.ndarray
-    digests: np.ndarray
-    problems: np.ndarray
-
-
-@dataclass(frozen=True)
 class Manifest(Columns):
     """The readable images."""
 

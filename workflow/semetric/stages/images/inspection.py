@@ -14,7 +14,7 @@ from semetric.descriptors.describer import NETWORK_BATCH, Descriptor
 from semetric.errors import InputError
 from semetric.stages.descriptors.artifacts import Network
 from semetric.stages.descriptors.describing import described, describer_for
-from semetric.stages.images.artifacts import Inspection
+from semetric.stages.images.inspected import Inspection
 from semetric.stages.images.survey import Shard, SurveyFiles, read_survey
 from semetric.stages.job import Job, made_ahead
 from semetric.storage.hdf5 import texts

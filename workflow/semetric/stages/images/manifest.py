@@ -7,11 +7,12 @@ import numpy as np
 
 from semetric.dataset.checks import leaks, require_usable
 from semetric.dataset.data import readable
+from semetric.dataset.hierarchy import read_hierarchy
 from semetric.dataset.keyword_tree import KeywordTree, words_in
-from semetric.dataset.placement import read_hierarchy
 from semetric.dataset.table import columns_of, table_of
 from semetric.errors import InputError, listed, warn
-from semetric.stages.images.artifacts import Inspection, Manifest
+from semetric.stages.images.artifacts import Manifest
+from semetric.stages.images.inspected import Inspection
 from semetric.stages.images.survey import Listing, SurveyFiles, read_survey
 from semetric.stages.job import Job
 from semetric.storage.hdf5 import texts
