@@ -16,9 +16,10 @@ from threadpoolctl import threadpool_limits
 from transformers import AutoImageProcessor, AutoModel
 
 import semetric
-from described import DATA, SEEDS
+from described import DATA
 from semetric.descriptors.describer import NETWORK_BATCH, Descriptor
 from semetric.model.describing import Describers
+from semetric.model.model import Model
 
 PHOTOS, ROUNDS, SMALL_SIZE = 32, 5, 112
 
@@ -69,21 +70,26 @@ def speed() -> None:
 
 
 def accuracy() -> None:
-    """From a third of the training photos. The probe has no settings that rounding could tip."""
-    rows = table[(table["split"] == "test") | (table.index % 3 == 0)]
-    paths, test = rows["path"].tolist(), (rows["split"] == "test").to_numpy()
+    """The probe has no settings that rounding could tip, while `auto` chooses its own."""
+    paths, test = table["path"].tolist(), (table["split"] == "test").to_numpy()
     vectors = {d: describe(paths, size=SMALL_SIZE, dtype=d) for d in ("float32", "auto")}
-    truth, tree = rows["label"][test].to_numpy(), DATA / "grocery" / "taxonomy.csv"
+    truth, tree = table["label"][test].to_numpy(), DATA / "grocery" / "taxonomy.csv"
 
     def probe(X: np.ndarray) -> np.ndarray:
         model = make_pipeline(StandardScaler(), LogisticRegression(max_iter=1000))
-        return model.fit(X[~test], rows["label"][~test]).predict(X[test])
+        return model.fit(X[~test], table["label"][~test]).predict(X[test])
 
-    def auto(X: np.ndarray, seed: int) -> np.ndarray:
-        model = semetric.fit(rows, embeddings={"x": X}, taxonomy=tree, seed=seed)
+    def auto(X: np.ndarray) -> Model:
+        return semetric.fit(table, embeddings={"x": X}, taxonomy=tree)
+
+    def answers(model: Model, X: np.ndarray) -> np.ndarray:
         return np.array([answer.label for answer in model.predict(embeddings={"x": X[test]})])
 
-    methods = {"probe": probe} | {f"auto, seed {seed}": partial(auto, seed=seed) for seed in SEEDS}
+    methods = {
+        "probe": probe,
+        "auto, fitted in float32": partial(answers, auto(vectors["float32"])),
+        "auto, fitted and tuned anew": lambda X: answers(auto(X), X),
+    }
     for name, method in methods.items():
         full, half = map(method, vectors.values())
         print(

@@ -12,9 +12,11 @@ from semetric.storage import networks
 if not networks.has_deep():
     pytest.skip("needs the extra [deep]: make deep", allow_module_level=True)
 
+import torch
+
 from projects import class_folders
 from semetric import fit, load_model
-from semetric.descriptors import deep, dtypes
+from semetric.descriptors import attention, deep, dtypes
 from semetric.descriptors.deep import Network
 from semetric.descriptors.describer import NETWORK_BATCH, Describer, Descriptor
 from tiny_networks import PICTURES, SIZE, edit_weights, saved
@@ -54,6 +56,29 @@ def test_packed_weights_and_short_passes_give_what_autocast_does(
     monkeypatch.setattr(deep, "pack_linear_layers", lambda model: None)
     plain = Network(str(tmp_path), SIZE, dtype="bfloat16")(PICTURES * 3)
     np.testing.assert_allclose(found, plain, atol=0.01)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{}, {"scale": 0.7}, {"is_causal": True}, {"attn_mask": torch.arange(9)[None] < 5}],
+    ids=str,
+)
+def test_attention_by_products_equals_pytorchs(options, rng, monkeypatch):
+    monkeypatch.setattr(attention, "CACHED_LOGITS", 400)  # two images at a time
+    inputs = [torch.from_numpy(rng.normal(size=(5, 3, tokens, 8))) for tokens in (6, 9, 9)]
+    expected = torch.nn.functional.scaled_dot_product_attention(*inputs, **options)
+    with attention.AttentionByProducts():
+        found = torch.nn.functional.scaled_dot_product_attention(*inputs, **options)
+    np.testing.assert_allclose(found, expected, atol=1e-12)
+
+
+def test_what_the_keys_share_costs_attention_no_digits(rng):
+    query, key, value = torch.from_numpy(rng.normal(size=(3, 2, 3, 20, 16))).bfloat16()
+    inputs = query, key + 100, value
+    exact = torch.nn.functional.scaled_dot_product_attention(*(x.double() for x in inputs))
+    with attention.AttentionByProducts():
+        found = torch.nn.functional.scaled_dot_product_attention(*inputs)
+    np.testing.assert_allclose(found.double(), exact, atol=0.03)
 
 
 def test_an_overflow_in_float16_is_never_a_vector(folder, hardware, tmp_path):

@@ -1,12 +1,14 @@
 """Embeddings from a pretrained timm or Hugging Face model. Needs the extra `[deep]`."""
 
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from functools import partial
 
 import numpy as np
 import torch
 from PIL import Image
 
+from semetric.descriptors.attention import AttentionByProducts
 from semetric.descriptors.checkpoints import (
     best_device,
     failing_as,
@@ -58,10 +60,14 @@ class Network:
         if not np.isfinite(exact).all():
             raise InputError(f"the model in {folder} gives values that are not finite")
         self.dtype = usable
-        if (best_device(), usable) == ("cpu", "bfloat16"):
+        if self._is_bfloat16_on_cpu:
             pack_linear_layers(self.model)
         if dtype == "auto" and not np.vdot(exact, self._rows(probe)) >= LEAST_AGREEMENT:
             self.dtype = "float32"
+
+    @property
+    def _is_bfloat16_on_cpu(self) -> bool:
+        return (best_device(), self.dtype) == ("cpu", "bfloat16")
 
     def __call__(self, images: Sequence[np.ndarray]) -> np.ndarray:
         """A float32 row of unit length for each uint8 picture."""
@@ -75,7 +81,7 @@ class Network:
         )
 
     def embed(self, squares: np.ndarray) -> np.ndarray:
-        in_cache = (best_device(), self.dtype) == ("cpu", "bfloat16")
+        in_cache = self._is_bfloat16_on_cpu
         step = max(1, CACHED_PIXELS // self.size**2) if in_cache else len(squares)
         starts = range(0, len(squares), step)
         rows = np.concatenate([self._rows(squares[start : start + step]) for start in starts])
@@ -89,7 +95,7 @@ class Network:
         in_half = torch.autocast(device, getattr(torch, self.dtype) if is_half else None, is_half)
         with torch.inference_mode():
             pixels = (torch.from_numpy(squares).to(device) - self.mean) / self.deviation
-            with in_half:
+            with in_half, AttentionByProducts() if self._is_bfloat16_on_cpu else nullcontext():
                 parts = self.forward(pixels.permute(0, 3, 1, 2))
             units = [torch.nn.functional.normalize(part.flatten(1).float()) for part in parts]
             return (torch.cat(units, dim=1) / len(units) ** 0.5).cpu().numpy()
