@@ -28,7 +28,7 @@ class Queries:
 
     @cached_property
     def non_zeros(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        return _list_non_zeros(self.rows)
+        return _list_non_zeros(self.rows, np.count_nonzero(self.rows))
 
 
 class Reference:
@@ -70,8 +70,7 @@ class Reference:
 
 
 @compiled(nogil=True)
-def _list_non_zeros(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    count = np.count_nonzero(rows)
+def _list_non_zeros(rows: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     starts = np.zeros(len(rows) + 1, np.int64)
     dimensions, values = np.empty(count + 1, np.uint32), np.empty(count + 1, rows.dtype)
     place = 0
@@ -141,8 +140,9 @@ def _from_tiles(
 
 
 @compiled(nogil=True, fastmath=True, error_model="numpy")
-def _fill_terms(rows: np.ndarray, pairs: np.ndarray, kind: str, terms: np.ndarray) -> None:
-    is_l1, is_l2 = kind == "l1", kind == "l2"
+def _fill_terms(
+    rows: np.ndarray, pairs: np.ndarray, is_l1: bool, is_l2: bool, terms: np.ndarray
+) -> None:
     for pair in range(len(pairs)):
         a, b, out = rows[pairs[pair, 0]], rows[pairs[pair, 1]], terms[pair]
         if is_l1:
@@ -159,5 +159,5 @@ def _fill_terms(rows: np.ndarray, pairs: np.ndarray, kind: str, terms: np.ndarra
 def pair_terms(rows: np.ndarray, pairs: np.ndarray, kind: str) -> np.ndarray:
     """Pairs × dimensions: the terms that a distance sums (before the root, for "l2")."""
     terms = np.empty((len(pairs), rows.shape[1]), rows.dtype)
-    _fill_terms(rows, np.ascontiguousarray(pairs, np.int64), kind, terms)
+    _fill_terms(rows, np.ascontiguousarray(pairs, np.int64), kind == "l1", kind == "l2", terms)
     return terms

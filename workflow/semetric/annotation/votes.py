@@ -47,10 +47,11 @@ def neighbourhood_votes(
         columns[by_image],
     )
     table = np.array(settings, float).reshape(-1, 3)
+    most, is_limited = int(table[:, 0].max()), bool(table[:, 2].any())
     votes = np.zeros((len(distances), len(settings), corpus.labels.shape[1]), np.float32)
 
     def block(rows: slice) -> None:
-        _add_votes(distances[rows], *layout, table, relative, votes[rows])
+        _add_votes(distances[rows], *layout, table, most, is_limited, relative, votes[rows])
 
     list(in_threads(block, row_blocks(len(distances), 1, QUERY_ROWS)))
     return shares(votes).swapaxes(0, 1)
@@ -96,10 +97,12 @@ def _add_votes(
     own_labels: np.ndarray,
     own_columns: np.ndarray,
     settings: np.ndarray,
+    most: int,
+    is_limited: bool,
     relative: bool,
     votes: np.ndarray,
 ) -> None:
-    most, is_limited = int(settings[:, 0].max()), settings[:, 2].max() > 0
+    """In plain loops, since array expressions here take numba seconds to compile."""
     ranks = np.full(len(image_starts) - 1, most)
     for query, own in enumerate(distances):
         voters = _rank_voters(own, label_starts, images, columns, most, ranks)
@@ -107,6 +110,7 @@ def _add_votes(
         for n, image in enumerate(voters):
             for use in range(image_starts[image], image_starts[image + 1]):
                 near[n] = min(near[n], own[own_columns[use]])
+        inside = np.empty(len(voters), np.int64)
         order = np.argsort(near) if is_limited else np.arange(len(voters))
 
         first = 0
@@ -115,10 +119,14 @@ def _add_votes(
             size, limit, last = settings[first, 0], int(settings[first, 2]), first + 1
             while last < len(settings) and (settings[last, 0], settings[last, 2]) == (size, limit):
                 last += 1
-            inside = order[ranks[voters[order]] < size][: limit or len(voters)]
-            least, unit = near[inside].min(), max(near[inside].mean(), 1e-6) if relative else 1.0
+            count, least, total = 0, np.float32(np.inf), 0.0
+            for n in order:
+                if ranks[voters[n]] < size and (count < limit or not limit):
+                    inside[count], count = voters[n], count + 1
+                    least, total = min(least, near[n]), total + near[n]
+            unit = max(total / count, 1e-6) if relative else 1.0
             weights, column = np.empty(last - first, np.float32), -1
-            for image in voters[inside]:
+            for image in inside[:count]:
                 for use in range(image_starts[image], image_starts[image + 1]):
                     if own_columns[use] != column:
                         column = own_columns[use]
@@ -128,4 +136,5 @@ def _add_votes(
                     for n in range(last - first):
                         votes[query, first + n, own_labels[use]] += weights[n]
             first = last
-        ranks[voters] = most
+        for image in voters:
+            ranks[image] = most

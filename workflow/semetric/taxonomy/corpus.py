@@ -38,7 +38,9 @@ def member(name: str) -> bytes:
 
 
 class _NounReader(WordNetCorpusReader):
-    def open(self, file: str) -> SeekableUnicodeStreamReader:
+    def open(self, file: str) -> io.StringIO | SeekableUnicodeStreamReader:
+        if file.startswith("index."):  # read in one go, which nltk's own reader is slow at
+            return io.StringIO(member(file).decode())
         return SeekableUnicodeStreamReader(io.BytesIO(member(file)), "utf8")
 
     def map_wn(self, version: str = "wordnet") -> None:
