@@ -216,6 +216,20 @@ def test_a_marked_test_split_is_left_out_of_fit_and_alone_in_evaluate(tmp_path):
     assert model.evaluate(tmp_path)[["images", "seen_images"]].tolist() == [6, 0]
 
 
+@pytest.mark.parametrize("column", ["label", "labels"])
+def test_fit_warns_where_the_test_split_belies_its_promise(column, rng, recwarn):
+    y, test = np.arange(400) % 4, np.arange(400) >= 300
+    X = 5 * np.eye(4)[y] + rng.normal(size=(400, 4))
+    table = pd.DataFrame({"id": range(400), column: np.array([*"abcd"])[y]}).astype(str)
+    table["split"] = np.where(test, "test", "train")
+    alike = semetric.fit(table, embeddings={"x": X}, taxonomy="flat")
+    assert not [found for found in recwarn if "promise" in str(found.message)]
+    X[test] = rng.normal(size=(100, 4))
+    with pytest.warns(InputWarning, match=r"100 of the test images give .* of only [123]\d%"):
+        shifted = semetric.fit(table, embeddings={"x": X}, taxonomy="flat")
+    assert shifted.info() == alike.info()
+
+
 def test_a_cropped_copy_finds_its_original():
     paths = sorted(ROOT.glob("data/clipart/images/b[io]*/*"))
     table = pd.DataFrame({"path": paths, "label": [p.parent.name for p in paths]})

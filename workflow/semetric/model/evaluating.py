@@ -1,20 +1,24 @@
 """Scoring a model on labelled images."""
 
+import warnings
 from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
-from semetric.dataset.data import Given, GivenVectors
+from semetric.dataset.data import Data, Given, GivenVectors
 from semetric.dataset.table import columns_of, keywords_of
-from semetric.errors import InputError, counted, named, warn
+from semetric.errors import InputError, InputWarning, counted, named, warn
 from semetric.evaluation.by_label import class_scores, keyword_scores
 from semetric.model.describing import Batch
+from semetric.model.facts import SCORES
 from semetric.model.features import data_for, describe_readable
 from semetric.model.training_set import TrainingSet
 
 if TYPE_CHECKING:
     from semetric.model.model import Model
+
+SPOT_CHECKED = 200
 
 
 def evaluate(
@@ -26,6 +30,31 @@ def evaluate(
     table = data.table[~data.table["remove"]]
     if (table["split"] == "test").any():
         table = table[table["split"] == "test"]
+    return _scores(model, data, table, by, skip)
+
+
+def check_expectations(model: "Model", data: Data, test: pd.DataFrame) -> None:
+    """Warn where some of the test images score clearly under what the training images promise."""
+    sample = test.sample(min(len(test), SPOT_CHECKED), random_state=0)
+    try:
+        with warnings.catch_warnings(action="ignore", category=InputWarning):
+            found = _scores(model, data, sample, None, True)
+    except InputError:  # a fit needs no test images, nor their labels or vectors
+        return
+    margin = 100 / found["images"] ** 0.5  # the widest that a share's 95% interval gets
+    for part, score in ((model.classifier, "accuracy"), (model.tagger, "micro_f1")):
+        if part and found.get(score, 100) + margin < part.expected.get(f"{score}_low", 0):
+            warn(
+                f"{found['images']:.0f} of the test images give {SCORES[score]} of only "
+                f"{found[score]:.0f}%, where the training images promise "
+                f"{part.expected[score]:.0f}%. The two parts differ, or near-copies among the "
+                "training images need one `group`. The confidences are then too high as well"
+            )
+
+
+def _scores(
+    model: "Model", data: Data, table: pd.DataFrame, by: str | None, skip: bool
+) -> pd.Series | pd.DataFrame:
     classifier = model.classifier if table["label"].any() else None
     tagger = model.tagger if table["tags"].any() else None
     if not (parts := [part for part in (classifier, tagger) if part]):

@@ -24,6 +24,7 @@ from semetric.model.classification_problem import ClassificationProblem
 from semetric.model.classifier import Classifier
 from semetric.model.default_features import default_features
 from semetric.model.describing import Batch, Describers
+from semetric.model.evaluating import check_expectations
 from semetric.model.fitted_descriptors import with_codebooks, with_network
 from semetric.model.label_texts import LabelText
 from semetric.model.model import Model, Networks, by_feature
@@ -143,7 +144,9 @@ def fit(
 
         tagging = TaggingProblem.of(training[-1], tree, TaggerRecipe(seed=seed))
         tagger = Tagger.fit(tagging).calibrated()
-    return Model(classifier, tagger, describers)
+    model = Model(classifier, tagger, describers)
+    check_expectations(model, source, everything[everything["split"] == "test"])
+    return model
 
 
 def _classes(labels: list[str], hierarchy: Hierarchy, descriptions: str | None) -> Classes:
