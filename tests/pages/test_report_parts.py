@@ -21,7 +21,7 @@ from semetric.pages.charts import Line, lines
 from semetric.pages.colours import Families, Key, method_keys
 from semetric.pages.gallery import rows_to_hold
 from semetric.pages.pictures import Album
-from semetric.pages.svg import Figure
+from semetric.pages.svg import Figure, fitted
 from semetric.taxonomy.graph import Taxonomy
 
 
@@ -98,6 +98,11 @@ def test_a_chart_keeps_its_dots_in_order_and_in_view(steps, x):
     )
     assert (dots > 0).all() and (dots < [panel.width, panel.height]).all()
     assert np.sign(np.diff(dots, axis=0)).tolist() == [[s, -s] for s in np.sign(np.diff(x))]
+
+
+def test_a_name_is_cut_by_the_width_of_its_letters():
+    assert fitted("little fritillaria", 100) == "little fritillaria"
+    assert fitted("mmmmmmmmmmmmwwwwww", 100) == "mmmm…www"
 
 
 def test_no_two_methods_look_alike():

@@ -93,7 +93,8 @@ def bars(title: str, rows: Sequence[BarRow]) -> Panel:
 
     marks, top = [], TOP + 12.0
     for row in rows:
-        name, weight = fitted(row.name, NAMES - 8), "bold" if row.stressed else None
+        weight, room = ("bold", 0.88 * (NAMES - 8)) if row.stressed else (None, NAMES - 8)
+        name = fitted(row.name, room)
         box = {"x": NAMES, "y": top, "width": across(row.bar) - NAMES, "height": FONT}
         hint = tag("title", f"{row.name}: {row.bar:.1f}%")
         marks += [

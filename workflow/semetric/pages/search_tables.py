@@ -61,6 +61,8 @@ def retrieval_table(results: Results, cosines: Cosines, grid: Grid, dataset: str
         "similarity to expect between their classes. Leads are in mean average hierarchical "
         "precision, with 95% intervals."
     )
+    filled = [n for n in range(len(header)) if any(row[n] for row in rows)]
+    header, *rows = ([row[n] for n in filled] for row in (header, *rows))
     return Table(f"{dataset}: retrieval", header, rows, note)
 
 

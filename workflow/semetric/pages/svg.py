@@ -3,7 +3,7 @@
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import accumulate
+from itertools import accumulate, chain
 from pathlib import Path
 from textwrap import wrap
 
@@ -14,6 +14,7 @@ from semetric.storage.records import plain, typed
 
 FONT = 12
 LETTER = 7.0  # a generous mean width, since the viewer's own fonts draw the text
+NARROW = 4.5
 PANEL = 340  # fits a phone unshrunk
 LINE, GAP, COLUMNS = 18, 20, 3
 FOR_THE_PAGE = ".figures.json"
@@ -43,8 +44,18 @@ def text(words: str, x: float, y: float, anchor: str = "start", **attributes: ob
 
 def fitted(name: str, width: float) -> str:
     """Cut in the middle, since related names often share their start or their end."""
-    room = int(width / (LETTER if name.isascii() and not name.isupper() else 1.4 * LETTER))
-    return name if len(name) <= room else f"{name[: room // 2]}…{name[1 - (room + 1) // 2 :]}"
+    rooms = range(min(len(name), int(width / NARROW)), 2, -1)
+    cuts = (f"{name[: room // 2]}…{name[1 - (room + 1) // 2 :]}" for room in rooms)
+    return next((cut for cut in chain([name], cuts) if sum(map(_width, cut)) <= width), "…")
+
+
+def _width(letter: str) -> float:
+    """About that in DejaVu Sans, the widest of the usual fonts."""
+    if letter in "mwMW%@" or not letter.isascii():
+        return FONT
+    if letter in "fijlrt I.,:;'()-":
+        return NARROW
+    return 9.0 if letter.isupper() else 7.6
 
 
 @dataclass(frozen=True)
