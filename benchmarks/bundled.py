@@ -2,6 +2,7 @@
 
 Both run the earlier checkout's grid on its data, on 2 cores, and compile their numba loops anew.
 CPU time counts every process of a run, and holds on a busy machine, where wall time does not.
+Commit b887db3 also needs matplotlib, and a checkout that only its owner may write to.
 """
 
 import compileall
