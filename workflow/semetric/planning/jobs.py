@@ -9,6 +9,7 @@ from semetric.storage.records import plain
 
 Wildcards = Any  # Snakemake's
 Inputs = dict[str, str | list[str]]
+UNPLANNED = "<TBD>"  # Snakemake's value of a parameter that waits for a checkpoint
 
 # Paths come from the environment, so that moving the installation reruns nothing.
 COMMAND = (
@@ -26,8 +27,9 @@ def job(stage: str, wildcards: Wildcards, *code: str, **parameters: object) -> s
 
 
 def stage_of(job: Any) -> str:
-    """Of one of Snakemake's jobs, or "" if it is not ours. A module's user renames the rules."""
-    return json.loads(job.params.job)["stage"] if job.rule.shellcmd == COMMAND else ""
+    """Of one of Snakemake's jobs, or "" if that is not known. A module's user renames the rules."""
+    is_planned = job.rule.shellcmd == COMMAND and job.params.job != UNPLANNED
+    return json.loads(job.params.job)["stage"] if is_planned else ""
 
 
 def filled(template: str, runs: Iterable[NamedTuple]) -> list[str]:

@@ -8,7 +8,7 @@ import os
 from functools import cache
 from typing import Any
 
-from semetric.planning.jobs import stage_of
+from semetric.planning.jobs import COMMAND, stage_of
 from semetric.stages.job import tracked
 from semetric.storage.origins import origin, origin_of
 
@@ -49,7 +49,7 @@ def _force_stale(dag: Any) -> None:
     """An origin covers everything upstream, so a change shows even past deleted artifacts."""
     wanted: dict[str, str | None] = {}
     for job in (job for level in dag.toposorted() for job in level):
-        if not (stage := stage_of(job)):
+        if job.rule.shellcmd != COMMAND:
             continue
         inputs = {
             path: wanted[path] if path in wanted else origin_of(path)
@@ -63,7 +63,7 @@ def _force_stale(dag: Any) -> None:
             continue
         named = {name: [p] if isinstance(p, str) else p for name, p in job.input.items()}
         own = origin(job.params.job, (str(inputs[str(p)]) for p in tracked(job.params.job, named)))
-        if stage in BY_ORIGIN_ALONE:
+        if stage_of(job) in BY_ORIGIN_ALONE:
             dag.reason(job).__class__ = _reason_by_origin()
         wanted |= dict.fromkeys(map(str, job.output), own)
         made = (path for path in map(str, job.output) if os.path.exists(path))
