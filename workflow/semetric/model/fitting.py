@@ -145,7 +145,8 @@ def fit(
         tagging = TaggingProblem.of(training[-1], tree, TaggerRecipe(seed=seed))
         tagger = Tagger.fit(tagging).calibrated()
     model = Model(classifier, tagger, describers)
-    check_expectations(model, source, everything[everything["split"] == "test"])
+    if len(test := everything[everything["split"] == "test"]):
+        check_expectations(model, source, test)
     return model
 
 

@@ -14,7 +14,7 @@ from semetric.storage.records import plain, typed
 
 FONT = 12
 LETTER = 7.0  # a generous mean width, since the viewer's own fonts draw the text
-NARROW = 4.5
+NARROW = 4.5  # the width of a letter such as i
 PANEL = 340  # fits a phone unshrunk
 LINE, GAP, COLUMNS = 18, 20, 3
 FOR_THE_PAGE = ".figures.json"

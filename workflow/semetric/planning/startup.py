@@ -61,7 +61,8 @@ def _are_networks_apart(workflow: Any, in_conda: bool) -> bool:
     """Whether they need an environment or resources that a shard's inspection lacks."""
     given = workflow.resource_settings
     rules = *given.overwrite_resources, *given.overwrite_threads
-    has_own = any("descriptors" in rule for rule in rules)
+    # In a module, the rule's name has a prefix or a suffix.
+    has_own = any("descriptors" in rule and "classic_descriptors" not in rule for rule in rules)
     return in_conda or has_own or not workflow.local_exec
 
 
