@@ -4,7 +4,7 @@ import numpy as np
 
 import semetric
 from described import DATA
-from semetric.dataset.images import read_image
+from semetric.dataset.images.reading import read_image
 
 model = semetric.fit(DATA / "caltech101-animals", features="color+gist", taxonomy="flat")
 items = model.classifier.training.items[np.arange(0, model.info()["images"], 5)]

@@ -12,7 +12,7 @@ import yaml
 from PIL import Image
 
 from semetric.bundle import ROOT
-from semetric.dataset.images import read_image
+from semetric.dataset.images.reading import read_image
 from semetric.storage.hdf5 import read_content
 
 sys.path.append(str(ROOT / "tests"))

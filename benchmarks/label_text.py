@@ -12,19 +12,19 @@ import numpy as np
 from described import DATA, SEEDS
 from semetric.classification.recipe import Recipe
 from semetric.dataset.data import read_data
-from semetric.dataset.hierarchy import read_hierarchy
 from semetric.dataset.splitting import draw_split
 from semetric.dataset.table import columns_of
+from semetric.dataset.taxonomy_files.source import read_taxonomy_source
+from semetric.describing.describing import Describers
+from semetric.describing.fitted_descriptors import with_network
 from semetric.descriptors.describer import Descriptor
 from semetric.evaluation.comparisons import differences
 from semetric.model.classes import Classes
 from semetric.model.classification_problem import ClassificationProblem
 from semetric.model.classifier import Classifier
-from semetric.model.describing import Describers
-from semetric.model.fitted_descriptors import with_network
 from semetric.model.label_texts import LabelText
 from semetric.model.training_set import TrainingSet
-from semetric.pages.tables import signed
+from semetric.pages.report.tables import signed
 
 PER_CLASS = 12
 SHOTS = (0, 1, 2, 4)
@@ -38,7 +38,7 @@ test = items.splits == "test"
 
 siglip, folder = with_network(Descriptor.named("siglip"))
 (vectors,) = Describers({"siglip": folder}).read([siglip], items.paths).of([siglip])
-classes = Classes.placed(items.labels, read_hierarchy(str(DATA / "grocery" / "taxonomy.csv")))
+classes = Classes.placed(items.labels, read_taxonomy_source(str(DATA / "grocery" / "taxonomy.csv")))
 names = LabelText.of("siglip", folder, classes.prompts)
 numbers = np.random.default_rng(0).permutation(len(classes.labels))
 codes = LabelText.of("siglip", folder, [f"a photo of c{number}." for number in numbers])
@@ -56,7 +56,7 @@ def answers(run: str, shots: int, seed: int):
     first = seed * max(SHOTS)
     rows = ~test & (places >= first) & (places < first + shots)
     chosen, (recipe, text) = items[rows], RUNS[run]
-    training = TrainingSet(chosen, draw_split(chosen, seed).held_out, [siglip], [vectors[rows]])
+    training = TrainingSet(chosen, draw_split(chosen, seed).validation, [siglip], [vectors[rows]])
     fitted = Classifier.fit(
         ClassificationProblem(training, classes, replace(recipe, seed=seed), text)
     )

@@ -17,9 +17,9 @@ from transformers import AutoImageProcessor, AutoModel
 
 import semetric
 from described import DATA
+from semetric.describing.describing import Describers
 from semetric.descriptors.describer import NETWORK_BATCH, Descriptor
-from semetric.model.describing import Describers
-from semetric.model.model import Model
+from semetric.tasks.model import Model
 
 PHOTOS, ROUNDS, SMALL_SIZE = 32, 5, 112
 

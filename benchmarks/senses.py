@@ -9,16 +9,16 @@ import sys
 from pathlib import Path
 
 from semetric.bundle import ROOT
-from semetric.dataset.concepts import read_concepts
-from semetric.dataset.hierarchy import read_hierarchy
-from semetric.dataset.placement import place
+from semetric.dataset.taxonomy_files.concepts import read_concepts
+from semetric.dataset.taxonomy_files.placement import place
+from semetric.dataset.taxonomy_files.source import read_taxonomy_source
 from semetric.taxonomy.senses import options_for
 from semetric.taxonomy.wordnet import synset
 
 
 def report(table: Path) -> None:
     truth = {label: synset(name).name() for label, name in read_concepts(str(table))[0].items()}
-    settled = place(read_hierarchy(), list(truth)).hierarchy
+    settled = place(read_taxonomy_source(), list(truth)).taxonomy_source
     guesses = settled.guessed
     right = sum(settled.concepts[label] == truth[label] for label in guesses)
     first = sum(

@@ -10,9 +10,9 @@ import pandas as pd
 
 import semetric
 from described import DATA, SEEDS, described
+from semetric.describing.describing import Describers
 from semetric.descriptors.describer import Descriptor
-from semetric.model.describing import Describers
-from semetric.splits import hold_out
+from semetric.splits import draw_validation
 
 DATASETS = ("grocery", "plankton", "caltech101-animals", "imagenet20-tiny", "cifar100n")
 COLOURS = [(level,) * 3 for level in range(0, 256, 51)] + [(255, 0, 0), (0, 128, 0), (0, 0, 255)]
@@ -26,7 +26,7 @@ for name in DATASETS[:2]:
     own = images[np.flatnonzero(splits != "test")]
     y, groups = np.unique(own.table["label"], return_inverse=True)[1], own.table["group"].to_numpy()
     for seed in SEEDS:
-        known = hold_out(y, groups, 0.2, np.random.default_rng(seed).random(len(y)))
+        known = draw_validation(y, groups, 0.2, np.random.default_rng(seed).random(len(y)))
         training, tree = own[np.flatnonzero(~known)], DATA / name / "taxonomy.csv"
         model = semetric.fit(
             training.table, embeddings=training.embeddings, taxonomy=tree, seed=seed

@@ -24,7 +24,7 @@ say = lambda: print(f"{peak():.0f} MB, {time.process_time():.0f} s of CPU", file
 atexit.register(say)
 """
 PREDICT = "from semetric.cli import main; main()"
-READ = "from semetric.dataset.images import read_image; read_image(sys.argv[1])"
+READ = "from semetric.dataset.images.reading import read_image; read_image(sys.argv[1])"
 
 
 def measure(what: str, code: str, *arguments: object) -> None:

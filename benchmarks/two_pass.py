@@ -36,9 +36,9 @@ def side(output: str) -> None:
         rows = np.arange(count)
         images = Images([X[rows]], rows, rows)
         corpus = Corpus(images, labels[rows], ["l2"], feature_scales([X], ["l2"]))
-        tagger, held_out = TwoPass(corpus), rows % 5 == 0
+        tagger, validation = TwoPass(corpus), rows % 5 == 0
         sample = annotator.Lesson if is_earlier else annotator.Sample
-        found = tagger.train(sample(corpus[~held_out], None, rng, {}), held_out)
+        found = tagger.train(sample(corpus[~validation], None, rng, {}), validation)
         if not is_earlier:  # the earlier `train` fits its confidences itself
             keywords = import_module("semetric.annotation.keywords").Keywords
             rows, scores = found[1]

@@ -10,7 +10,7 @@ import pandas as pd
 import semetric
 from described import DATA, SEEDS, described
 from inputs import SEMETRIC
-from semetric.splits import hold_out
+from semetric.splits import draw_validation
 
 FIRST_CLASSES, WRONG_LABELS, ADDED_IMAGES, TIMED_IMAGES = 100, 50, 100, 4_000
 TREE = DATA / "plankton" / "taxonomy.csv"
@@ -22,7 +22,7 @@ classes, y = np.unique(images.table["label"], return_inverse=True)
 def accuracy(seed: int) -> None:
     """The first fit lacks 21 classes and has 50 wrong labels. One update mends both."""
     rng = np.random.default_rng(seed)
-    is_test = hold_out(y, images.table["group"].to_numpy(), 0.5, rng.random(len(y)))
+    is_test = draw_validation(y, images.table["group"].to_numpy(), 0.5, rng.random(len(y)))
     test, training = images[np.flatnonzero(is_test)], images[np.flatnonzero(~is_test)]
     early = rng.permutation(classes)[:FIRST_CLASSES]
     is_early = training.table["label"].isin(early).to_numpy()

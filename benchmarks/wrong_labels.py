@@ -44,10 +44,10 @@ def moved_to_relatives(share: float, lcs: np.ndarray) -> np.ndarray:
     return classes[y]
 
 
-def cleanlab(y: np.ndarray, held_out: np.ndarray) -> dict[str, np.ndarray]:
+def cleanlab(y: np.ndarray, validation: np.ndarray) -> dict[str, np.ndarray]:
     X = images.vectors
     chosen = probe(
-        Problem(X, y, np.arange(len(y)), held_out, None, np.random.default_rng(0))
+        Problem(X, y, np.arange(len(y)), validation, None, np.random.default_rng(0))
     ).notes.settings
     inputs, model = (
         preparations(X)[chosen["whitening"]](X),
@@ -69,7 +69,7 @@ def compare(name: str, labels: np.ndarray) -> np.ndarray:
     wrong, sides = labels != truth, {"audit": model.audit().set_index("id").loc[images.table["id"]]}
     if wrong.any():
         sides["cleanlab"] = cleanlab(
-            np.searchsorted(classes, labels), model.classifier.training.held_out
+            np.searchsorted(classes, labels), model.classifier.training.validation
         )
     for side, found in sides.items():
         line = f"{name} ({wrong.mean():.1%} wrong)  {side:<9}flagged {found['flagged'].mean():.1%}"

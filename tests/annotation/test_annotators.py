@@ -8,7 +8,7 @@ from naive import finite_differences
 from semetric import registry
 from semetric.annotation import label_metric, tagprop
 from semetric.annotation.annotator import Sample
-from semetric.annotation.corpus import Corpus, Images, Metric, feature_scales
+from semetric.annotation.corpus import Corpus, Images, WeightedMetric, feature_scales
 from semetric.annotation.group_sparse import shrink, squared_error
 from semetric.annotation.jec import Jec
 from semetric.annotation.keywords import Keywords
@@ -35,7 +35,7 @@ def made_up(n, dtype=np.float32):
 
 
 def sample_of(corpus, **lsdm):
-    found = find_neighbourhoods(Metric(corpus), corpus, 3)
+    found = find_neighbourhoods(WeightedMetric(corpus), corpus, 3)
     return Sample(corpus, found, np.random.default_rng(0), TaggerRecipe(lsdm=Lsdm(**lsdm)))
 
 
@@ -48,25 +48,27 @@ def label_metrics(sample):
 @pytest.mark.parametrize("method", registry.ANNOTATORS)
 def test_tags_beat_the_commonest_labels_and_are_the_same_alone_as_in_a_batch(method):
     everything = made_up(400)
-    corpus, held_out = everything[np.arange(320)], np.arange(320) >= 260
+    corpus, validation = everything[np.arange(320)], np.arange(320) >= 260
     queries, truth = Images(everything.images[320:].features), everything.labels[320:]
-    sample, entry = sample_of(corpus[~held_out]), registry.ANNOTATORS[method]
+    sample, entry = sample_of(corpus[~validation]), registry.ANNOTATORS[method]
     state = label_metrics(sample) if entry.starts_from == "label" else {}
     annotator = registry.load(entry.code)(corpus, state)
-    _, (rows, left_out) = annotator.train(sample, held_out)
+    _, (rows, left_out) = annotator.train(sample, validation)
     keywords = Keywords(annotator.state, corpus.labels.sum(axis=0), np.zeros((LABELS,) * 2, bool))
     keywords.fit(left_out, corpus.labels[rows], rows)
 
     def tags_of(images):
         return np.sort(top_tags(annotator.scores(images).independent / annotator.state["levels"]))
 
-    tags, chances = tags_of(queries), keywords.chances(annotator.scores(queries))
+    tags, probabilities = tags_of(queries), keywords.probabilities(annotator.scores(queries))
     np.testing.assert_array_equal([tags_of(queries[n : n + 1])[0] for n in range(80)], tags)
     assert annotation_scores(truth, as_mask(tags, LABELS))["image_recall"] > 75  # guessing: 33
-    sure, right = (np.take_along_axis(values, tags, 1).mean() for values in (chances, truth))
+    sure, right = (np.take_along_axis(values, tags, 1).mean() for values in (probabilities, truth))
     assert sure == pytest.approx(right, abs=0.05)
     # Giving every keyword would score 20.
-    assert keyword_set_scores(truth, keywords.holding(chances), chances)["micro_f1"] > 55
+    assert (
+        keyword_set_scores(truth, keywords.holding(probabilities), probabilities)["micro_f1"] > 55
+    )
 
 
 def on_a_line(places, labels):
@@ -95,7 +97,7 @@ def test_votes_follow_the_definition_for_every_setting(method, rng):
         weights = [np.ones_like(w) for w in weights]
     annotator = method(corpus, {"label_u": weights[0], "label_v": weights[1]})
     by_label = np.array(
-        [Metric(corpus, u, v)(corpus.images) for u, v in zip(*weights, strict=True)]
+        [WeightedMetric(corpus, u, v)(corpus.images) for u, v in zip(*weights, strict=True)]
     )
     settings = [Setting(1, 6.0), Setting(4, 6.0), Setting(4, 25.0), Setting(4, 25.0, 7)]
     for setting, found in zip(settings, annotator.sweep(corpus.images, settings), strict=True):
@@ -164,7 +166,7 @@ def test_neighbourhoods_and_pairs_follow_the_papers_definition(rng):
         kinds=["l1"],
         scales=np.ones(1),
     )
-    found = find_neighbourhoods(Metric(corpus), corpus, 2)
+    found = find_neighbourhoods(WeightedMetric(corpus), corpus, 2)
     distance = cdist(*corpus.images.features * 2, "cityblock")
     anchor = int(corpus.labels.sum(axis=1).argmax())
     near = [
@@ -192,7 +194,7 @@ def assert_gradient(function, x):
 
 def test_pair_distances_are_those_of_the_metric(pairs_case):
     sample, distances, pairs, _, u, v = pairs_case
-    expected = Metric(sample.corpus, u, v)(sample.corpus.images)[tuple(pairs.T)]
+    expected = WeightedMetric(sample.corpus, u, v)(sample.corpus.images)[tuple(pairs.T)]
     np.testing.assert_allclose(u @ distances(v), expected, rtol=1e-6)
 
 

@@ -7,7 +7,7 @@ from scipy.stats import binomtest
 from sklearn import metrics
 from sklearn.linear_model import LogisticRegression
 
-from semetric.annotation.calibration import chances_from, fit_calibration
+from semetric.annotation.calibration import fit_calibration, probabilities_from
 from semetric.annotation.probe import fit_logistic
 from semetric.annotation.scores import keyword_set_scores
 from semetric.learners.bounds import wilson_floor
@@ -17,17 +17,19 @@ from semetric.learners.bounds import wilson_floor
 def test_scores_of_keywords_are_scikit_learns(seed):
     rng = np.random.default_rng(seed)
     truth = rng.random((60, 9)) < rng.uniform(0.1, 0.5, 9)
-    chances = np.round(0.3 * truth + 0.7 * rng.random(truth.shape), 1)  # with many ties
+    probabilities = np.round(0.3 * truth + 0.7 * rng.random(truth.shape), 1)  # with many ties
     truth[:, 0] = False  # its false alarms count in the micro scores, but it has no mean
-    given = chances > 0.55
+    given = probabilities > 0.55
     expected = {
         "micro_f1": metrics.f1_score(truth, given, average="micro"),
         "micro_precision": metrics.precision_score(truth, given, average="micro"),
         "micro_recall": metrics.recall_score(truth, given, average="micro"),
         "macro_f1": metrics.f1_score(truth[:, 1:], given[:, 1:], average="macro"),
-        "mean_average_precision": metrics.average_precision_score(truth[:, 1:], chances[:, 1:]),
+        "mean_average_precision": metrics.average_precision_score(
+            truth[:, 1:], probabilities[:, 1:]
+        ),
     }
-    found = keyword_set_scores(truth, given, chances)
+    found = keyword_set_scores(truth, given, probabilities)
     assert {name: found[name] / 100 for name in expected} == pytest.approx(expected)
 
 
@@ -45,7 +47,7 @@ def test_a_common_keyword_gets_its_own_calibration_and_an_unseen_one_is_not_sure
     true = expit(np.array([[2], [2], [-1], [0]]) * signal - [[1], [1], [0], [30]])
     evidence = np.stack([np.ones_like(signal), signal], axis=2)
     weights = fit_calibration(evidence, rng.random(true.shape) < true)
-    assert np.abs(chances_from(evidence, weights).T - true).mean(axis=1).max() < 0.02
+    assert np.abs(probabilities_from(evidence, weights).T - true).mean(axis=1).max() < 0.02
 
 
 def test_the_floor_of_a_share_is_wilsons():

@@ -6,7 +6,7 @@ from threadpoolctl import threadpool_limits
 
 from semetric.annotation.annotator import Sample
 from semetric.annotation.auto import Auto
-from semetric.annotation.corpus import Corpus, Images, Metric, feature_scales
+from semetric.annotation.corpus import Corpus, Images, WeightedMetric, feature_scales
 from semetric.annotation.group_sparse import GroupSparse
 from semetric.annotation.large_margin import LearnedTwoPass
 from semetric.annotation.pairs import find_neighbourhoods
@@ -18,7 +18,7 @@ KINDS = ["l2"] * 3
 
 
 def sample_of(corpus):
-    neighbourhoods = find_neighbourhoods(Metric(corpus), corpus, 3)
+    neighbourhoods = find_neighbourhoods(WeightedMetric(corpus), corpus, 3)
     return Sample(corpus, neighbourhoods, np.random.default_rng(0), TaggerRecipe())
 
 
@@ -58,7 +58,7 @@ def test_group_sparsity_fades_the_features_that_are_noise(corpus):
 
 @pytest.mark.parametrize("method", [LearnedTwoPass, GroupSparse, Auto])
 def test_a_learned_metric_finds_better_neighbours_than_the_base_metric(method, corpus):
-    before = share_of_right_neighbours(Metric(corpus), corpus)
+    before = share_of_right_neighbours(WeightedMetric(corpus), corpus)
     after = share_of_right_neighbours(learned(method, corpus).metric, corpus)
     assert after > before + 0.1
 

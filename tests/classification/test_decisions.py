@@ -110,10 +110,10 @@ def test_backing_off_climbs_as_far_as_the_doubt_reaches():
 
 
 def test_the_backoff_curve_is_that_of_the_answers_at_each_penalty(rng):
-    chances, y = rng.dirichlet(np.full(4, 0.4), 300), rng.integers(0, 4, 300)
+    probabilities, y = rng.dirichlet(np.full(4, 0.4), 300), rng.integers(0, 4, 300)
     backoff = Backoff(TAXONOMY, np.arange(4))
-    expected = [TAXONOMY.under[y, backoff.answer(chances, p)[0]].mean() for p in PENALTIES]
-    np.testing.assert_allclose(backoff.curve(chances, y)[:, 0], expected)
+    expected = [TAXONOMY.under[y, backoff.answer(probabilities, p)[0]].mean() for p in PENALTIES]
+    np.testing.assert_allclose(backoff.curve(probabilities, y)[:, 0], expected)
 
 
 def test_the_best_few_classes_are_those_of_a_full_sort(rng):

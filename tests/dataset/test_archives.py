@@ -6,7 +6,7 @@ import zipfile
 import pytest
 
 from semetric import InputError
-from semetric.dataset.archives import unpack
+from semetric.dataset.sources.archives import unpack
 
 
 def packed(form, members):

@@ -12,11 +12,11 @@ from semetric.dataset.checks import (
     tag_notices,
     task_problems,
 )
-from semetric.dataset.listing import Item
+from semetric.dataset.sources.listing import Item
 from semetric.dataset.splitting import draw_split
 from semetric.dataset.spreadsheets import to_csv
 from semetric.dataset.table import as_table, columns_of
-from semetric.pages.tables import Table
+from semetric.pages.report.tables import TextTable
 
 
 def table(**columns):
@@ -85,9 +85,9 @@ def test_identical_pictures_and_groups_stay_on_one_side(seed):
     items = table(label="ab" * 20, group=["g" * (n in (2, 3, 4)) for n in range(40)])
     items["digest"] = ["twin"] * 3 + items["id"].tolist()[3:]
     split = draw_split(columns_of(items), seed, 0.5)
-    test, held_out = split.test, split.held_out
-    assert len(set(test[:5])) == len(set(held_out[:5])) == 1
-    assert 18 <= test.sum() <= 22 and held_out.any() and not (test & held_out).any()
+    test, validation = split.test, split.validation
+    assert len(set(test[:5])) == len(set(validation[:5])) == 1
+    assert 18 <= test.sum() <= 22 and validation.any() and not (test & validation).any()
     items.loc[0, "split"] = "test"
     assert leaks(items) == ["the same picture is in both training and test: '0', '1', '2'"]
     assert conflicts(items) == ["the same picture has two labels: '0', '1', '2'"]
@@ -98,7 +98,7 @@ def test_users_text_stays_text_in_csv_latex_and_markdown():
     text = to_csv([cells])
     assert next(csv.reader(io.StringIO(text))) == ["'=SUM(A1)", "'+1", "'@x", "a;=b", "-0.5"]
     assert '"a;=b"' in text
-    table = Table("t", ["h"], [[r"<script>|\input{x}_$&"]])
+    table = TextTable("t", ["h"], [[r"<script>|\input{x}_$&"]])
     assert (
         r"\textless{}script\textgreater{}\textbar{}\textbackslash{}input\{x\}\_\$\&"
         in table.latex()

@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 from semetric import InputError
-from semetric.dataset.embeddings import read_embeddings, rows_for
+from semetric.dataset.embeddings.files import read_embeddings, rows_for
 
 IDS, VECTORS = ["b/007", "a/1.0"], np.array([[1, 2], [3, 0.5]], np.float32)
 

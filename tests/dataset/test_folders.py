@@ -4,7 +4,7 @@ import pytest
 from PIL import Image
 
 from semetric import InputError
-from semetric.dataset.listing import Source, find_images, list_items
+from semetric.dataset.sources.listing import Source, find_images, list_items
 
 
 def make(root, *names):

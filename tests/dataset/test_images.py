@@ -10,8 +10,8 @@ import pytest
 from PIL import Image, ImageCms, ImageOps, PngImagePlugin
 
 from semetric import InputError
-from semetric.dataset import shrinking
-from semetric.dataset.images import as_picture, digest_of, inspect_image, read_image
+from semetric.dataset.images import shrinking
+from semetric.dataset.images.reading import as_picture, digest_of, inspect_image, read_image
 
 PICTURE = np.zeros((32, 48, 3), np.uint8)
 PICTURE[:16, :16], PICTURE[16:], PICTURE[:16, 16:] = (220, 30, 30), (30, 30, 220), (255, 255, 255)
@@ -233,7 +233,9 @@ Image.init()
 def settings():
     return Image.MAX_IMAGE_PIXELS, PngImagePlugin.MAX_TEXT_CHUNK, *Image.OPEN, *warnings.filters
 before = settings()
-from semetric.dataset import embeddings, images, listing
+from semetric.dataset.embeddings import files as embeddings
+from semetric.dataset.images import reading as images
+from semetric.dataset.sources import listing
 images.read_image(sys.argv[1])
 print(settings() == before, "pandas" in sys.modules)
 """
@@ -286,7 +288,7 @@ def test_strips_give_the_pixels_of_compositing_and_shrinking_at_once(orientation
 def test_a_large_transparent_image_is_in_memory_once(tmp_path):
     Image.new("RGBA", (8000, 5000), (200, 0, 0, 128)).save(tmp_path / "x.png", compress_level=1)
     script = f"""
-from semetric.dataset.images import read_image
+from semetric.dataset.images.reading import read_image
 peak = lambda: int(open("/proc/self/status").read().split("VmHWM:")[1].split()[0]) * 1024
 before = peak()
 print(*read_image({str(tmp_path / "x.png")!r})[9, 9], peak() - before)"""

@@ -3,8 +3,8 @@
 import pytest
 
 from photo_files import exiftool, needs_exiftool, packet, photo
-from semetric.dataset.keyword_names import as_in_photos, names_for
-from semetric.dataset.listing import Source, list_items
+from semetric.dataset.photo_metadata.keyword_names import as_in_photos, names_for
+from semetric.dataset.sources.listing import Source, list_items
 from semetric.errors import InputError
 
 AWKWARD = ("R&B <live>", 'it\'s "so"', "Москва", "海")

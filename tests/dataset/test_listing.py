@@ -5,8 +5,8 @@ import pytest
 
 from projects import class_folders, lear_folder
 from semetric import InputError
-from semetric.dataset.lear import lear_feature, read_vectors
-from semetric.dataset.listing import Item, Source, list_items
+from semetric.dataset.sources.lear import lear_feature, read_vectors
+from semetric.dataset.sources.listing import Item, Source, list_items
 from semetric.dataset.spreadsheets import to_csv
 
 CLEAN = 'path,label,split\na/1.jpg,NA,train\n"a/2, b.jpg",007,test\nb/3.jpg,שלום,train\n'

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from semetric import InputError
-from semetric.dataset.listing import Item, Source, frame_ids, list_frame, list_items
+from semetric.dataset.sources.listing import Item, Source, frame_ids, list_frame, list_items
 from semetric.dataset.spreadsheets import to_csv
 
 

@@ -6,9 +6,9 @@ import pytest
 from lxml import etree
 
 from photo_files import exiftool, needs_exiftool, packet, photo, read_back
-from semetric.dataset.listing import Source, list_items
-from semetric.dataset.sidecar_writing import SidecarWriter
-from semetric.dataset.xmp import Packet
+from semetric.dataset.photo_metadata.sidecar_writing import SidecarWriter
+from semetric.dataset.photo_metadata.xmp import Packet
+from semetric.dataset.sources.listing import Source, list_items
 from semetric.errors import InputError
 
 SEA = ("Nature", "Water", "sea")

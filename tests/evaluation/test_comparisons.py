@@ -50,12 +50,12 @@ def test_a_verdict_has_the_right_sign(ours, verdict):
 
 @pytest.mark.parametrize("by", ["product", "distance"])
 def test_retrieval_follows_its_definition(rng, by):
-    vectors, truth, links = rng.normal(size=(40, 3)), np.arange(40) % 8, np.arange(40) // 2
+    vectors, truth, groups = rng.normal(size=(40, 3)), np.arange(40) % 8, np.arange(40) // 2
     lcs = np.kron(np.eye(4), [[1, 0.5], [0.5, 1]])
-    found, depth = retrieve(vectors, truth, links, lcs, by), 12
+    found, depth = retrieve(vectors, truth, groups, lcs, by), 12
     for query, own in enumerate(vectors):
         far = -vectors @ own if by == "product" else ((vectors - own) ** 2).sum(axis=1)
-        results = [row for row in np.argsort(far) if links[row] != links[query]]
+        results = [row for row in np.argsort(far) if groups[row] != groups[query]]
         gains = [lcs[truth[query], truth[row]] for row in results]
         shares = [sum(gains[:k]) / sum(sorted(gains)[::-1][:k]) for k in range(1, depth + 1)]
         assert found.precision[query] == pytest.approx(100 * np.mean(shares))

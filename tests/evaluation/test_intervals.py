@@ -82,9 +82,9 @@ def test_backing_off_keeps_its_promise_nineteen_times_in_twenty(rng):
     backoff = Backoff(taxonomy, np.arange(4))
 
     def curve(groups):
-        chances = rng.dirichlet([0.3] * 4, groups.max() + 1)
-        truth = (chances.cumsum(axis=1) < rng.random((len(chances), 1))).sum(axis=1)
-        return backoff.curve(chances[groups], truth[groups])[:, 0]
+        probabilities = rng.dirichlet([0.3] * 4, groups.max() + 1)
+        truth = (probabilities.cumsum(axis=1) < rng.random((len(probabilities), 1))).sum(axis=1)
+        return backoff.curve(probabilities[groups], truth[groups])[:, 0]
 
     real, broken = curve(np.arange(8_000)), {"groups": 0, "images": 0}
     for _ in range(150):

@@ -10,7 +10,7 @@ from semetric import neighbours
 from semetric.learners import pca, ridge
 from semetric.learners.calibration import fit_sharpness, softmax
 from semetric.learners.projection import rbf
-from semetric.splits import has_classmates, hold_out, sample_of_groups, thinned
+from semetric.splits import draw_validation, has_classmates, sample_of_groups, thinned
 
 
 @pytest.mark.parametrize("most_exact", [1000, 10])
@@ -60,8 +60,8 @@ def test_left_out_outputs_equal_refits_without_the_group(most_precise, rng, monk
 
 def test_calibration_recovers_known_weights(rng):
     evidence = rng.normal(size=(3, 20000, 4))
-    chances = softmax(2 * evidence[0] + 0.5 * evidence[1])
-    y = (chances.cumsum(axis=1) < rng.random((20000, 1))).sum(axis=1)
+    probabilities = softmax(2 * evidence[0] + 0.5 * evidence[1])
+    y = (probabilities.cumsum(axis=1) < rng.random((20000, 1))).sum(axis=1)
     np.testing.assert_allclose(fit_sharpness(evidence, y)[0], [2, 0.5, 0], atol=0.06)
 
 
@@ -69,10 +69,10 @@ def test_calibration_recovers_known_weights(rng):
 def test_held_out_rows_are_stratified_whole_groups(seed):
     rng = np.random.default_rng(seed)
     y = np.repeat(np.arange(5), [1, 2, 20, 41, 100])
-    alone = hold_out(y, np.arange(len(y)), 0.5, rng.random(len(y)))
+    alone = draw_validation(y, np.arange(len(y)), 0.5, rng.random(len(y)))
     assert np.bincount(y[alone]).tolist() == [0, 1, 10, 20, 50]
     groups = rng.integers(0, 60, len(y))
-    grouped = hold_out(y, groups, 0.5, rng.random(len(y)))
+    grouped = draw_validation(y, groups, 0.5, rng.random(len(y)))
     assert not set(groups[grouped]) & set(groups[~grouped])
     assert set(y[~grouped]) == set(y) and 0.4 < grouped.mean() < 0.6
 
@@ -85,7 +85,7 @@ def test_samples_keep_whole_groups_and_rare_classes(seed):
     sample = sample_of_groups(y, groups, 200, rng)
     assert not set(groups[sample]) & set(groups[~sample])
     assert sample[y < 2].all() and 190 < sample.sum() <= 200
-    held_out = (y > 1) & (rng.random(len(y)) < 0.5)
-    sample = thinned(y, held_out, 200, rng)
-    assert sample[y < 2].all() and (sample.sum(), sample[held_out].sum()) == (200, 40)
+    validation = (y > 1) & (rng.random(len(y)) < 0.5)
+    sample = thinned(y, validation, 200, rng)
+    assert sample[y < 2].all() and (sample.sum(), sample[validation].sum()) == (200, 40)
     assert has_classmates(y, groups).tolist() == [len(set(groups[y == own])) > 1 for own in y]

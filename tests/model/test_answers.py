@@ -11,7 +11,7 @@ from semetric import InputError, load_model
 from semetric.classification.recipe import Recipe
 from semetric.model.classification_problem import ClassificationProblem
 from semetric.model.classifier import Classifier
-from semetric.model.model import Model
+from semetric.tasks.model import Model
 
 pytestmark = pytest.mark.filterwarnings("ignore::semetric.InputWarning")
 
@@ -80,9 +80,9 @@ def test_a_lineage_sums_the_classes_below_and_an_inner_class_differs_from_its_br
 
 def test_only_renormalises_the_chances(world, model):
     _, X = world.each(5)
-    chances = model.predict_proba(embeddings=X)[["c00", "c01", "c05"]]
+    probabilities = model.predict_proba(embeddings=X)[["c00", "c01", "c05"]]
     answers = model.predict(embeddings=X, only=["family0", "c05"])
-    for answer, (_, row) in zip(answers, chances.iterrows(), strict=True):
+    for answer, (_, row) in zip(answers, probabilities.iterrows(), strict=True):
         assert answer.confidence == pytest.approx(row[answer.label] / row.sum())
     assert [a.novelty for a in answers] == [a.novelty for a in model.predict(embeddings=X)]
     with pytest.raises(InputError, match="no class or concept 'c99'"):
@@ -107,9 +107,11 @@ def test_novelty_leaves_groups_out_whole(world):
 
 def test_embeddings_multiply_to_the_expected_similarity(world, model):
     _, X = world.each(3)
-    chances, vectors = model.predict_proba(embeddings=X).to_numpy(), model.embed(embeddings=X)
+    probabilities, vectors = model.predict_proba(embeddings=X).to_numpy(), model.embed(embeddings=X)
     lcs = np.kron(np.eye(4), [[1, 0.5], [0.5, 1]])
-    np.testing.assert_allclose(vectors @ vectors.T, chances @ lcs @ chances.T, atol=1e-5)
+    np.testing.assert_allclose(
+        vectors @ vectors.T, probabilities @ lcs @ probabilities.T, atol=1e-5
+    )
 
 
 def test_search_by_meaning_by_look_and_by_concept(world, model):

@@ -11,8 +11,8 @@ from semetric.classification.decision import favouring_rare_classes
 from semetric.classification.recipe import Recipe
 from semetric.classification.voting import Voter
 from semetric.dataset.columns import Columns
-from semetric.dataset.hierarchy import Hierarchy, read_hierarchy
 from semetric.dataset.splitting import draw_split
+from semetric.dataset.taxonomy_files.source import TaxonomySource, read_taxonomy_source
 from semetric.descriptors.describer import Descriptor
 from semetric.model.classes import Classes
 from semetric.model.classification_problem import ClassificationProblem
@@ -21,15 +21,15 @@ from semetric.model.label_texts import LabelText
 from semetric.model.training_set import TrainingSet
 from semetric.registry import METHODS
 
-FLAT = Hierarchy("flat")
+FLAT = TaxonomySource("flat")
 
 
-def problem(world, y, parts, hierarchy=FLAT, text=None, **recipe):
+def problem(world, y, parts, taxonomy_source=FLAT, text=None, **recipe):
     items = Columns.of(np.arange(len(y)).astype(str), labels=world.labels[y].astype(object))
     descriptors = [Descriptor(f"part{n}") for n in range(len(parts))]
-    training = TrainingSet(items, draw_split(items, 0).held_out, descriptors, parts)
+    training = TrainingSet(items, draw_split(items, 0).validation, descriptors, parts)
     return ClassificationProblem(
-        training, Classes.placed(world.labels.tolist(), hierarchy), Recipe(**recipe), text
+        training, Classes.placed(world.labels.tolist(), taxonomy_source), Recipe(**recipe), text
     )
 
 
@@ -116,8 +116,8 @@ def test_rare_classes_are_favoured_only_where_that_costs_little(rare_is_right, b
     """Forty rows lean slightly to the large class."""
     corners = np.eye(2)
     voter = Voter(corners, np.repeat([0, 1], [90, 10]), corners, 1 - corners, 1, "balanced")
-    chances, y = np.tile([0.55, 0.45], (40, 1)), (np.arange(40) < rare_is_right).astype(int)
-    assert favouring_rare_classes(voter, chances, chances, y).balance == balance
+    probabilities, y = np.tile([0.55, 0.45], (40, 1)), (np.arange(40) < rare_is_right).astype(int)
+    assert favouring_rare_classes(voter, probabilities, probabilities, y).balance == balance
 
 
 def test_a_misleading_taxonomy_costs_at_most_half_a_point_unless_the_least_cost_is_asked_for(
@@ -129,7 +129,7 @@ def test_a_misleading_taxonomy_costs_at_most_half_a_point_unless_the_least_cost_
     chain = [f"n{depth},n{depth + 1}" for depth in range(12)]
     rows = [f"{label},n{0 if n % 3 else 12}" for n, label in enumerate(world.labels)]
     (tmp_path / "t.csv").write_text("\n".join(["child,parent", *chain, *rows]))
-    base = problem(world, y, [vectors(world, y)], read_hierarchy(str(tmp_path / "t.csv")))
+    base = problem(world, y, [vectors(world, y)], read_taxonomy_source(str(tmp_path / "t.csv")))
     space = base.learn(base.training.vectors[0], kept={"method": "semantic-kernel"})
     plain, default, least = (
         Classifier.calibrated(replace(base, recipe=Recipe(**recipe)), space).expected
@@ -156,13 +156,15 @@ def test_auto_takes_a_rival_that_clearly_wins_and_an_update_keeps_it(rng, monkey
 
 def test_res_counts_training_images_alone(tmp_path):
     world = World(4)
-    classes = Classes.placed(world.labels.tolist(), read_hierarchy(str(world.taxonomy(tmp_path))))
+    classes = Classes.placed(
+        world.labels.tolist(), read_taxonomy_source(str(world.taxonomy(tmp_path)))
+    )
     found = classes.similarity("res", world.labels[[0, 1, 1, 2, 3, 3, 3, 3]])
     np.testing.assert_allclose(found[0], [np.log(8), np.log(8 / 3), 0, 0])
 
 
 def test_the_control_without_semantics_does_not_see_the_taxonomy(tmp_path):
     world, y = World(4), np.arange(8) % 4
-    tree = read_hierarchy(str(world.taxonomy(tmp_path)))
+    tree = read_taxonomy_source(str(world.taxonomy(tmp_path)))
     costs = [problem(world, y, [], tree, method=m, measure="none").cost() for m in ("snca", "nca")]
     assert (costs[0] == 1 - np.eye(4)).all() and costs[1][0, 1] == 0.5

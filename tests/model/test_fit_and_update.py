@@ -89,9 +89,9 @@ def test_every_form_of_an_image_gets_the_same_answer(model, tmp_path):
         iter([large]),
     ):
         assert model.predict(form) == [expected]
-    chances = model.predict_proba([tmp_path / "a.png"])
-    assert list(chances) == model.classes and chances.iloc[0].sum() == pytest.approx(1)
-    assert chances[expected.label].item() == pytest.approx(expected.confidence)
+    probabilities = model.predict_proba([tmp_path / "a.png"])
+    assert list(probabilities) == model.classes and probabilities.iloc[0].sum() == pytest.approx(1)
+    assert probabilities[expected.label].item() == pytest.approx(expected.confidence)
     for wrong in (np.zeros((9, 9, 3)), 7, [None]):
         with pytest.raises(InputError):
             model.predict(wrong)

@@ -58,10 +58,10 @@ def test_keywords_are_as_many_as_hold_and_beat_five_tags(model):
 
 def test_chances_come_true_as_often_as_they_say(model):
     _, X, truth = drawn(2000, 3)
-    chances = model.predict_proba(embeddings=X)[WORDS].to_numpy()
+    probabilities = model.predict_proba(embeddings=X)[WORDS].to_numpy()
     for low in (0, 0.2, 0.4, 0.6, 0.8):
-        inside = (chances >= low) & (chances <= low + 0.2)
-        assert truth[inside].mean() == pytest.approx(chances[inside].mean(), abs=0.06)
+        inside = (probabilities >= low) & (probabilities <= low + 0.2)
+        assert truth[inside].mean() == pytest.approx(probabilities[inside].mean(), abs=0.06)
 
 
 def test_a_precision_that_is_asked_for_is_met_and_not_far_passed(model):
@@ -119,8 +119,10 @@ def test_a_sure_parent_stands_in_for_children_that_cannot_be_told_apart(tmp_path
     gull, crow, oak, _ = model.predict(embeddings={"x": 4 * np.eye(4, dtype=np.float32)})
     assert gull.keywords == ("gull",) and gull.keyword_confidences[0] > 0.9
     assert crow.keywords == ("crow",) and {*oak.keywords} == {"oak", "tree"}
-    chances = model.predict_proba(embeddings={"x": rng.uniform(-1, 5, (500, 4))})
-    assert (chances["tree"] >= chances["oak"]).all() and (chances["oak"] > 0.5).any()
+    probabilities = model.predict_proba(embeddings={"x": rng.uniform(-1, 5, (500, 4))})
+    assert (probabilities["tree"] >= probabilities["oak"]).all() and (
+        probabilities["oak"] > 0.5
+    ).any()
 
 
 def test_the_estimator_works_in_scikit_learns_pipelines():
@@ -134,9 +136,9 @@ def test_the_estimator_takes_sparse_labels_unused_columns_and_a_precision():
     y = np.pad(truth.astype(int), ((0, 0), (1, 0)))
     plain = AutoTagger(random_state=0).fit(X["x"], y)
     strict = clone(plain).set_params(precision=93).fit(X["x"], sparse.csr_array(y))
-    chances, answers = plain.predict_proba(new["x"]), strict.predict(new["x"])
-    np.testing.assert_array_equal(chances, strict.predict_proba(new["x"]))
-    assert not chances[:, 0].any() and strict.threshold_ > plain.threshold_
+    probabilities, answers = plain.predict_proba(new["x"]), strict.predict(new["x"])
+    np.testing.assert_array_equal(probabilities, strict.predict_proba(new["x"]))
+    assert not probabilities[:, 0].any() and strict.threshold_ > plain.threshold_
     assert precision_score(new_truth, answers[:, 1:], average="micro") > 0.93
 
 

@@ -84,7 +84,7 @@ def test_the_estimators_neighbours_are_among_all_training_rows(rows, large):
 
 
 def test_stored_meanings_are_searched_by_inner_product(world, large, rng, monkeypatch):
-    monkeypatch.setattr("semetric.model.searching.BLOCK_BYTES", 2000)
+    monkeypatch.setattr("semetric.tasks.searching.BLOCK_BYTES", 2000)
     stored, queries = rng.normal(size=(500, 8)).astype(np.float32), world.each(1)[1]
     expected = np.argsort(-large.embed(embeddings=queries) @ stored.T)[:, :3]
     assert large.search(queries, stored, 3)["id"].tolist() == list(map(str, expected.ravel()))

@@ -17,7 +17,7 @@ from projects import Project, class_folders
 from semetric import fit, load_model
 from semetric.bundle import ROOT
 from semetric.cli.findings import check_config
-from semetric.dataset.images import read_image
+from semetric.dataset.images.reading import read_image
 from semetric.descriptors.deep import Network
 from semetric.descriptors.text import encode_texts
 from tiny_networks import MODELS, SIZE, edit_weights, saved, saved_tokenizer

@@ -7,7 +7,7 @@ from PIL import Image
 
 from semetric.classification.recipe import Recipe
 from semetric.dataset.columns import Columns
-from semetric.dataset.hierarchy import Hierarchy
+from semetric.dataset.taxonomy_files.source import TaxonomySource
 from semetric.descriptors.describer import Descriptor
 from semetric.evaluation.annotation import Tagged
 from semetric.evaluation.confusions import misleading_looks
@@ -15,13 +15,13 @@ from semetric.evaluation.frequency_bands import recall_by_frequency
 from semetric.model.classes import Classes
 from semetric.model.classification_problem import ClassificationProblem
 from semetric.model.classifier import Classifier
-from semetric.model.evidence import Ground, class_grounds
 from semetric.model.training_set import TrainingSet
-from semetric.pages.charts import Line, lines
-from semetric.pages.colours import Families, Key, method_keys
-from semetric.pages.gallery import rows_to_hold
 from semetric.pages.pictures import Album
-from semetric.pages.svg import Figure, fitted
+from semetric.pages.report.charts import Line, lines
+from semetric.pages.report.colours import Families, Key, method_keys
+from semetric.pages.report.gallery import rows_to_hold
+from semetric.pages.report.svg import Figure, fitted
+from semetric.tasks.evidence import Ground, class_grounds
 from semetric.taxonomy.graph import Taxonomy
 
 
@@ -33,20 +33,22 @@ def texts(values):
 def test_grounds_are_the_nearest_images_of_each_class(rng, method):
     y = np.arange(90) % 3
     X = (rng.normal(size=(90, 5)) + np.eye(5)[y]).astype(np.float32)
-    items, held_out = Columns.of(texts(range(80)), labels=texts(y[:80])), np.arange(80) >= 60
-    training = TrainingSet(items, held_out, [Descriptor("x", imported=True)], [X[:80]])
+    items, validation = Columns.of(texts(range(80)), labels=texts(y[:80])), np.arange(80) >= 60
+    training = TrainingSet(items, validation, [Descriptor("x", imported=True)], [X[:80]])
     recipe = Recipe(method, k=7, decision="majority") if method == "knn" else Recipe()
-    classes = Classes.placed("012", Hierarchy("flat"))
+    classes = Classes.placed("012", TaxonomySource("flat"))
     model = Classifier.fit(ClassificationProblem(training, classes, recipe))
     asked = [[Ground(0), Ground(1), Ground(2)]] * 10
     found = class_grounds(model, [X[80:]], np.arange(80, 90), asked, unseen=True)
 
     places = model.place([X]) if model.voter.searches else training.look([X])
-    for query, chances, grounds in zip(places[80:], model.chances([X[80:]]), found, strict=True):
+    for query, probabilities, grounds in zip(
+        places[80:], model.probabilities([X[80:]]), found, strict=True
+    ):
         order = np.argsort(((places[:80] - query) ** 2).sum(axis=1))
         for label, ground in enumerate(grounds):
             assert ground.examples == order[y[order] == label][:3].tolist()
-            assert ground.chance == pytest.approx(chances[label])
+            assert ground.probability == pytest.approx(probabilities[label])
             if method == "knn":
                 assert ground.votes == sum(y[order[:7]] == label)
 

@@ -293,7 +293,7 @@ def test_a_manifest_gives_suggestions_and_groups(reviewer, classifier, batch, tm
     assert "gone.png" in output and "gone.png" in reviewer.page.inner_text(".notices")
     reviewer.press("1")
     items = reviewer.update().classifier.training.items
-    assert items.labels[items.groups == "x"].tolist() == ["blue"]
+    assert items.labels[items.group_names == "x"].tolist() == ["blue"]
 
 
 def test_limit_keeps_the_most_doubtful_and_only_bounds_the_choices(reviewer, classifier, batch):

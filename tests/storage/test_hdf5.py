@@ -8,7 +8,7 @@ import pytest
 from semetric import InputError, load_model
 from semetric.bundle import ROOT
 from semetric.storage.hdf5 import Header, read_content, read_header, write_content
-from semetric.storage.records import kind_of, plain, read_artifact, write_artifact
+from semetric.storage.records import kind_of, plain, read_artifact, stored_name, write_artifact
 
 VECTORS = np.array([[1, 2], [3, 0.5]], np.float32)
 
@@ -56,7 +56,7 @@ def test_the_documented_names_of_artifacts_stay(home, kind, names):
     module, name = home.split(":")
     artifact = getattr(import_module(f"semetric.{module}"), name)
     assert kind_of(artifact) == kind
-    assert set(names.split()) <= {field.name for field in fields(artifact)}
+    assert set(names.split()) <= {stored_name(field.name) for field in fields(artifact)}
 
 
 def test_a_failed_write_leaves_the_old_artifact_and_nothing_else(tmp_path):

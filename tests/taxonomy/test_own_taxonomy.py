@@ -7,23 +7,27 @@ import numpy as np
 import pytest
 
 from semetric import InputError
-from semetric.dataset.hierarchy import keyword_parents, other_concepts, read_hierarchy
-from semetric.dataset.placement import label_words, place
+from semetric.dataset.taxonomy_files.placement import label_words, place
+from semetric.dataset.taxonomy_files.source import (
+    keyword_parents,
+    other_concepts,
+    read_taxonomy_source,
+)
 
 LABELS, COUNTS = ["cup", "jug", "axe"], [1, 3, 4]
 
 
-def hierarchy(tmp_path, text):
+def taxonomy_source(tmp_path, text):
     (tmp_path / "tree.csv").write_text(text, encoding="utf-8")
-    return read_hierarchy(str(tmp_path / "tree.csv"))
+    return read_taxonomy_source(str(tmp_path / "tree.csv"))
 
 
 def read(tmp_path, text, labels=LABELS):
-    return place(hierarchy(tmp_path, text), labels, COUNTS[: len(labels)]).taxonomy
+    return place(taxonomy_source(tmp_path, text), labels, COUNTS[: len(labels)]).taxonomy
 
 
 def lineages(tmp_path, text, labels):
-    taxonomy = place(hierarchy(tmp_path, text), labels).taxonomy
+    taxonomy = place(taxonomy_source(tmp_path, text), labels).taxonomy
     return [taxonomy.lineage_text(own, labels) for own in range(len(labels))]
 
 
@@ -113,7 +117,7 @@ def test_ranks_in_any_order_give_the_true_tree(tmp_path, header, order):
     expected = [" > ".join([*ranks, label]) for label, ranks in ANIMALS.items()]
     if header.startswith("tier") and order in [(1, 3, 2, 0), (2, 1, 3, 0)]:
         # Under unknown headings, these could as well be in order with one namesake.
-        assert "separate node" in place(hierarchy(tmp_path, text), list(ANIMALS)).notices[0]
+        assert "separate node" in place(taxonomy_source(tmp_path, text), list(ANIMALS)).notices[0]
     else:
         assert lineages(tmp_path, text, list(ANIMALS)) == expected
 
@@ -135,7 +139,7 @@ def test_labels_may_be_the_ids(tmp_path):
     assert lineages(tmp_path, text, ["2", "3"]) == ["1 > 2", "1 > 3"]
     text = "id,name,kind\n1,cup,vessel\n2,jug,vessel"
     assert lineages(tmp_path, text, ["1", "2"]) == ["vessel > 1", "vessel > 2"]
-    assert other_concepts(hierarchy(tmp_path, "code,kind\n7,pot\n8,pot")) == ["7", "8", "pot"]
+    assert other_concepts(taxonomy_source(tmp_path, "code,kind\n7,pot\n8,pot")) == ["7", "8", "pot"]
 
 
 def test_na_is_an_empty_rank_and_still_a_label(tmp_path):
@@ -184,7 +188,7 @@ def test_namesakes_with_ids_stay_apart(tmp_path):
     ],
 )
 def test_a_reading_that_could_be_another_is_told(tmp_path, text, notice):
-    (found,) = place(hierarchy(tmp_path, text), ["owl", "beetle"]).notices
+    (found,) = place(taxonomy_source(tmp_path, text), ["owl", "beetle"]).notices
     assert found.startswith("tree.csv: ") and notice in found
 
 
@@ -215,42 +219,44 @@ def test_huge_faults_get_a_short_refusal(tmp_path, use):
     ]
     for cause, text in tables:
         with pytest.raises(InputError, match=cause) as raised:
-            use(hierarchy(tmp_path, text), ["n0"])
+            use(taxonomy_source(tmp_path, text), ["n0"])
         assert len(str(raised.value)) < 200
 
 
 def test_more_labels_are_placed_without_the_file(tmp_path):
-    first = place(hierarchy(tmp_path, "child,parent\ncup,vessel\njug,vessel\naxe,tool"), ["cup"])
+    first = place(
+        taxonomy_source(tmp_path, "child,parent\ncup,vessel\njug,vessel\naxe,tool"), ["cup"]
+    )
     (tmp_path / "tree.csv").unlink()
     labels = ["cup", "jug", "kite"]
-    later = place(first.hierarchy, labels, lenient=True)
+    later = place(first.taxonomy_source, labels, lenient=True)
     np.testing.assert_allclose(later.taxonomy.similarity("lcs")[0], [1, 1 / 2, 0])
     assert "lacks 'kite'" in later.notices[0]
-    assert other_concepts(first.hierarchy) == ["axe", "cup", "jug", "tool", "vessel"]
+    assert other_concepts(first.taxonomy_source) == ["axe", "cup", "jug", "tool", "vessel"]
 
 
 def test_keywords_get_their_ancestors_in_their_own_spelling(tmp_path):
-    tree = hierarchy(tmp_path, "a,b,c\nNature,Water,Sea\nNature,Water,lake\nNature,,möwe")
+    tree = taxonomy_source(tmp_path, "a,b,c\nNature,Water,Sea\nNature,Water,lake\nNature,,möwe")
     gull = unicodedata.normalize("NFD", "möwe")
     edges = keyword_parents(tree, ["sea", "water", gull, "car"])
     assert sorted(edges) == [(gull, "Nature"), ("sea", "water"), ("water", "Nature")]
-    assert keyword_parents(read_hierarchy("flat"), ["sea"]) == []
+    assert keyword_parents(read_taxonomy_source("flat"), ["sea"]) == []
 
 
 def test_labels_in_plain_words(tmp_path):
     labels = ["049.sea_lion", "7-up"]
-    tree = hierarchy(tmp_path, "a,b,c\nall,SEA_LIFE,049.sea_lion\nall,,7-up")
+    tree = taxonomy_source(tmp_path, "a,b,c\nall,SEA_LIFE,049.sea_lion\nall,,7-up")
     assert label_words(place(tree, labels), labels) == [("sea lion", "SEA LIFE"), ("7 up", "")]
 
 
 def test_wordnets_settings_cannot_go_with_a_taxonomy():
     with pytest.raises(InputError, match="'within' is for WordNet"):
-        read_hierarchy("flat", within="animal.n.01")
+        read_taxonomy_source("flat", within="animal.n.01")
 
 
 def test_placing_without_wordnet_imports_neither_nltk_nor_pandas():
     code = (
-        "import sys; from semetric.dataset.placement import *;"
+        "import sys; from semetric.dataset.taxonomy_files.placement import *;"
         "place(Hierarchy('flat'), ['a', 'b']); print({'nltk', 'pandas'} & {*sys.modules})"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"

@@ -4,19 +4,19 @@ import io
 import pytest
 
 from semetric import InputError
-from semetric.dataset.hierarchy import read_hierarchy
-from semetric.dataset.placement import concepts_table, label_words, place
+from semetric.dataset.taxonomy_files.placement import concepts_table, label_words, place
+from semetric.dataset.taxonomy_files.source import read_taxonomy_source
 
 BIRDS, MACHINES = ["penguin", "ostrich.n.02", "heron.n.02"], ["bulldozer", "forklift", "winch"]
 
 
 def concept(label, others=(), **settings):
-    return place(read_hierarchy(**settings), [label, *others]).hierarchy.concepts[label]
+    return place(read_taxonomy_source(**settings), [label, *others]).taxonomy_source.concepts[label]
 
 
 def from_file(tmp_path, text, labels, **settings):
     (tmp_path / "concepts.csv").write_text(text, encoding="utf-8")
-    return place(read_hierarchy(concepts=str(tmp_path / "concepts.csv"), **settings), labels)
+    return place(read_taxonomy_source(concepts=str(tmp_path / "concepts.csv"), **settings), labels)
 
 
 def test_a_sense_that_can_be_photographed_comes_first():
@@ -36,7 +36,9 @@ def test_then_one_close_to_the_other_labels():
 
 def test_the_order_of_the_labels_does_not_matter():
     labels = ["crane", "bass", "jaguar", "kiwi", "orange", "seal", "bat"]
-    one, other = (place(read_hierarchy(), order).hierarchy for order in (labels, labels[::-1]))
+    one, other = (
+        place(read_taxonomy_source(), order).taxonomy_source for order in (labels, labels[::-1])
+    )
     assert one.concepts == other.concepts
 
 
@@ -50,19 +52,19 @@ def test_the_order_of_the_labels_does_not_matter():
     ],
 )
 def test_part_of_an_unknown_name_is_a_marked_guess(label, expected):
-    placement = place(read_hierarchy(), [label, "penguin"])
-    assert placement.hierarchy.concepts[label] == expected
-    assert placement.hierarchy.guessed == [label]
+    placement = place(read_taxonomy_source(), [label, "penguin"])
+    assert placement.taxonomy_source.concepts[label] == expected
+    assert placement.taxonomy_source.guessed == [label]
 
 
 def test_guesses_and_unknown_names_are_told_and_the_rest_is_not():
     labels = ["crane", "qwxz", "7", "n02085620-Chihuahua", *BIRDS]
-    placement = place(read_hierarchy(), labels)
+    placement = place(read_taxonomy_source(), labels)
     guesses, unknown = placement.notices
     assert "'crane' is taken for crane.n.05: large long-necked" in guesses
     assert "Rivals: crane.n.04: lifts and moves" in guesses
     assert "under the root" in unknown and "'qwxz', '7'" in unknown
-    assert placement.hierarchy.guessed == labels[:3]
+    assert placement.taxonomy_source.guessed == labels[:3]
     assert placement.taxonomy.lineage_text(1, labels) == "entity > qwxz"
     assert placement.taxonomy.similarity("res")[1].nonzero()[0].tolist() == [1]
     words = label_words(placement, labels)
@@ -71,35 +73,35 @@ def test_guesses_and_unknown_names_are_told_and_the_rest_is_not():
 
 
 def test_more_labels_never_move_a_settled_one():
-    first = place(read_hierarchy(), ["crane", "penguin", "qwxz"]).hierarchy
-    later = place(first, ["crane", "qwxz", *MACHINES]).hierarchy
+    first = place(read_taxonomy_source(), ["crane", "penguin", "qwxz"]).taxonomy_source
+    later = place(first, ["crane", "qwxz", *MACHINES]).taxonomy_source
     assert first.concepts.items() <= later.concepts.items()
     assert later.concepts["crane"] == "crane.n.05" and later.guessed[:2] == ["crane", "qwxz"]
 
 
 def test_a_guess_stays_marked_until_the_user_settles_it(tmp_path):
     labels = ["penguin", "crane", "qwxz"]
-    text = concepts_table(place(read_hierarchy(), labels), labels)
+    text = concepts_table(place(read_taxonomy_source(), labels), labels)
     rows = list(csv.DictReader(io.StringIO(text)))
     assert [row["label"] for row in rows] == ["qwxz", "crane", "penguin"]
     assert "crane.n.04: lifts and moves" in rows[1]["candidates"]
 
     again = from_file(tmp_path, text, labels)
-    assert sorted(again.hierarchy.guessed) == ["crane", "qwxz"]
+    assert sorted(again.taxonomy_source.guessed) == ["crane", "qwxz"]
     assert concepts_table(again, labels) == text
     text = text.replace("qwxz,,", "qwxz,(none),")
     changed = from_file(tmp_path, text.replace("crane.n.05", "crane.n.04", 1), labels)
     cleared = from_file(tmp_path, text.replace("guessed crane.n.05", ""), labels)
     for placement, expected in (changed, "crane.n.04"), (cleared, "crane.n.05"):
-        assert placement.hierarchy.concepts["crane"] == expected
-        assert placement.hierarchy.guessed == placement.notices == []
+        assert placement.taxonomy_source.concepts["crane"] == expected
+        assert placement.taxonomy_source.guessed == placement.notices == []
 
 
 def test_within_overrules_a_guess_but_not_a_choice(tmp_path):
     for mark, expected in ("guessed crane.n.04", "crane.n.05"), ("", "crane.n.04"):
         text = f"label,concept,guess\ncrane,crane.n.04,{mark}"
         placement = from_file(tmp_path, text, ["crane"], within="animal.n.01")
-        assert placement.hierarchy.concepts == {"crane": expected}
+        assert placement.taxonomy_source.concepts == {"crane": expected}
 
 
 def test_a_row_that_misses_its_label_is_told(tmp_path):

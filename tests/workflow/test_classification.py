@@ -12,7 +12,7 @@ import pytest
 
 from projects import Project, class_folders, write_csv
 from semetric import SNAKEFILE, load_model
-from semetric.dataset.images import read_image
+from semetric.dataset.images.reading import read_image
 from semetric.storage.hdf5 import read_content
 from viewer import block, go, look_through, report, rows_of
 

@@ -11,7 +11,7 @@ import pytest
 from PIL import ExifTags, Image
 
 from projects import Project, class_folders
-from semetric.dataset.images import read_image
+from semetric.dataset.images.reading import read_image
 from semetric.descriptors.gist import gist
 from semetric.stages.descriptors.artifacts import Features
 from semetric.stages.images.artifacts import Manifest

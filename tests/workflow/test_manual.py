@@ -13,12 +13,12 @@ import yaml
 import semetric
 from projects import Project, class_folders
 from semetric.bundle import ROOT
-from semetric.dataset.hierarchy import read_hierarchy
-from semetric.dataset.placement import place
-from semetric.model.model import Model
+from semetric.dataset.taxonomy_files.placement import place
+from semetric.dataset.taxonomy_files.source import read_taxonomy_source
 from semetric.planning.checking import complete
 from semetric.stages.images.artifacts import Manifest
 from semetric.storage.records import read_artifact
+from semetric.tasks.model import Model
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 WITHOUT_TORCH = """
@@ -137,7 +137,9 @@ def test_the_file_examples(tmp_path, monkeypatch):
         (tmp_path / name).touch()
     for block in blocks("csv"):
         (tmp_path / "tree.csv").write_text(block)
-        lcs = place(read_hierarchy("tree.csv"), ["cup", "jug", "axe"]).taxonomy.similarity("lcs")
+        lcs = place(read_taxonomy_source("tree.csv"), ["cup", "jug", "axe"]).taxonomy.similarity(
+            "lcs"
+        )
         assert lcs[0, 1] > lcs[0, 2] == 0
     merged = {
         key: value for block in blocks("yaml") for key, value in yaml.safe_load(block).items()

@@ -14,10 +14,10 @@ from photo_files import exiftool, needs_exiftool, packet, photo, read_back
 from projects import Project, class_folders, write_csv
 from semetric.bundle import ROOT
 from semetric.cli import main
-from semetric.dataset.xmp import Packet
+from semetric.dataset.photo_metadata.xmp import Packet
 from semetric.model.answers import Prediction
-from semetric.model.model import load_model
-from semetric.model.photo_tagging import PhotoTagging
+from semetric.tasks.model import load_model
+from semetric.tasks.photo_tagging import PhotoTagging
 
 # Each keyword paints one quarter of a photo.
 PAINTS = {

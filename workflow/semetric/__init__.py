@@ -8,8 +8,8 @@ if TYPE_CHECKING:
     from semetric.descriptors.gist import gist
     from semetric.errors import InputError, InputWarning
     from semetric.estimators import LMNN, AutoClassifier, AutoTagger, SemanticEmbedding, SemanticNCA
-    from semetric.model.fitting import fit
-    from semetric.model.model import load_model
+    from semetric.tasks.fitting import fit
+    from semetric.tasks.model import load_model
     from semetric.taxonomy.graph import Taxonomy
 
 __version__ = "0.3.0"
@@ -39,9 +39,9 @@ _HOMES = {
     "SemanticEmbedding": "estimators",
     "SemanticNCA": "estimators",
     "Taxonomy": "taxonomy.graph",
-    "fit": "model.fitting",
+    "fit": "tasks.fitting",
     "gist": "descriptors.gist",
-    "load_model": "model.model",
+    "load_model": "tasks.model",
 }
 
 

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 Settings = dict[str, str | int | list[int]]
 
 
-class Descriptor(NamedTuple):
+class DescriptorEntry(NamedTuple):
     code: str
     distance: str = "l2"
     settings: Settings = {}  # noqa: RUF012
@@ -27,13 +27,13 @@ class Method(NamedTuple):
     adapts: bool = False  # reads label text, and tunes its decision on left-out images
 
 
-class Annotator(NamedTuple):
+class AnnotatorEntry(NamedTuple):
     code: str
     starts_from: str = "base"  # or lsdm's "global" metric, or that and a metric per "label"
     on_pairs: bool = False  # learns from pairs of semantic neighbours itself
 
 
-NETWORK = Descriptor(
+NETWORK = DescriptorEntry(
     "descriptors.deep:Network",
     "l2",
     {"model": "facebook/dinov2-small", "size": 224, "dtype": "auto"},
@@ -41,15 +41,15 @@ NETWORK = Descriptor(
 
 # With `words` in its settings a descriptor returns patches; with `model` it is a network.
 DESCRIPTORS = {
-    "color": Descriptor("descriptors.color:color", "l1"),
-    "rgb": Descriptor("descriptors.color:rgb", "l1"),
-    "lab": Descriptor("descriptors.color:lab", "l1"),
-    "hsv": Descriptor("descriptors.color:hsv", "l1"),
-    "gist": Descriptor("descriptors.gist:gist"),
-    "sift": Descriptor(
+    "color": DescriptorEntry("descriptors.color:color", "l1"),
+    "rgb": DescriptorEntry("descriptors.color:rgb", "l1"),
+    "lab": DescriptorEntry("descriptors.color:lab", "l1"),
+    "hsv": DescriptorEntry("descriptors.color:hsv", "l1"),
+    "gist": DescriptorEntry("descriptors.gist:gist"),
+    "sift": DescriptorEntry(
         "descriptors.patches:sift", "chi2", {"words": 1000, "step": 3, "cells": [3, 4, 6, 8]}
     ),
-    "hue": Descriptor(
+    "hue": DescriptorEntry(
         "descriptors.patches:hue", "chi2", {"words": 100, "step": 4, "cells": [2, 4]}
     ),
     "dinov2": NETWORK,
@@ -89,17 +89,17 @@ METHODS = {
 }
 
 ANNOTATORS = {
-    "jec": Annotator("annotation.jec:Jec"),
-    "gs": Annotator("annotation.group_sparse:GroupSparse", on_pairs=True),
-    "tagprop-ml": Annotator("annotation.tagprop:TagProp"),
-    "tagprop-sigma-ml": Annotator("annotation.tagprop:SigmaTagProp"),
-    "2pknn": Annotator("annotation.two_pass:TwoPass"),
-    "2pknn-ml": Annotator("annotation.large_margin:LearnedTwoPass", on_pairs=True),
-    "lsdm-base": Annotator("annotation.lsdm:GlobalControl"),
-    "lsdm-global": Annotator("annotation.lsdm:GlobalControl", starts_from="global"),
-    "lsdm": Annotator("annotation.lsdm:LabelSpecific", starts_from="label"),
-    "probe": Annotator("annotation.probe:Probe"),
-    "auto": Annotator("annotation.auto:Auto"),
+    "jec": AnnotatorEntry("annotation.jec:Jec"),
+    "gs": AnnotatorEntry("annotation.group_sparse:GroupSparse", on_pairs=True),
+    "tagprop-ml": AnnotatorEntry("annotation.tagprop:TagProp"),
+    "tagprop-sigma-ml": AnnotatorEntry("annotation.tagprop:SigmaTagProp"),
+    "2pknn": AnnotatorEntry("annotation.two_pass:TwoPass"),
+    "2pknn-ml": AnnotatorEntry("annotation.large_margin:LearnedTwoPass", on_pairs=True),
+    "lsdm-base": AnnotatorEntry("annotation.lsdm:GlobalControl"),
+    "lsdm-global": AnnotatorEntry("annotation.lsdm:GlobalControl", starts_from="global"),
+    "lsdm": AnnotatorEntry("annotation.lsdm:LabelSpecific", starts_from="label"),
+    "probe": AnnotatorEntry("annotation.probe:Probe"),
+    "auto": AnnotatorEntry("annotation.auto:Auto"),
 }
 
 

@@ -24,7 +24,7 @@ def validation_fraction(rows: int) -> float:
     return min(VALIDATION_FRACTION, MOST_VALIDATION_ROWS / max(rows, 1))
 
 
-def hold_out(
+def draw_validation(
     y: np.ndarray, groups: np.ndarray, fraction: float, priority: np.ndarray
 ) -> np.ndarray:
     """A mask of about `fraction` of each class, whole groups only, lowest `priority` first.
@@ -71,11 +71,13 @@ def sample_of_groups(
     return needed[group]
 
 
-def thinned(y: np.ndarray, held_out: np.ndarray, most: int, rng: np.random.Generator) -> np.ndarray:
+def thinned(
+    y: np.ndarray, validation: np.ndarray, most: int, rng: np.random.Generator
+) -> np.ndarray:
     """A mask of about `most` rows with every class, and up to the usual share of held-out ones."""
-    mask, asked = np.zeros(len(y), bool), min(held_out.sum(), int(VALIDATION_FRACTION * most))
-    mask[rng.permutation(np.flatnonzero(held_out))[:asked]] = True
-    rest = np.flatnonzero(~held_out)
+    mask, asked = np.zeros(len(y), bool), min(validation.sum(), int(VALIDATION_FRACTION * most))
+    mask[rng.permutation(np.flatnonzero(validation))[:asked]] = True
+    rest = np.flatnonzero(~validation)
     mask[rest] = sample_of_groups(y[rest], rest, most - asked, rng)
     return mask
 

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from semetric.model.model import Model
 
 import semetric
-from semetric.model.model import Model
 
 HERE = Path(__file__).parent
 TREE = "child,parent\nbird,creature\nfish,creature\npenguin,bird\nflag,symbol\n"

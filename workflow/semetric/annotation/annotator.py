@@ -8,7 +8,7 @@ from typing import ClassVar, NamedTuple
 
 import numpy as np
 
-from semetric.annotation.corpus import FAR, Corpus, Images, Metric
+from semetric.annotation.corpus import FAR, Corpus, Images, WeightedMetric
 from semetric.annotation.pairs import Neighbourhoods
 from semetric.annotation.protocols import Validator, level_choices
 from semetric.annotation.settings import Setting, State, TaggerRecipe, Validation
@@ -76,8 +76,8 @@ class Annotator:
         return {size: chosen._replace(size=size) for size in self.sizes}
 
     @cached_property
-    def metric(self) -> Metric:
-        return Metric(self.corpus, self.state.get("u"), self.state.get("v"))
+    def metric(self) -> WeightedMetric:
+        return WeightedMetric(self.corpus, self.state.get("u"), self.state.get("v"))
 
     def blocks(self, images: Images) -> Iterator[Images]:
         return self.metric.blocks(images)
@@ -113,15 +113,15 @@ class Annotator:
                 for row in list(dict.fromkeys(by_distance.tolist()))[:count]
             }
 
-    def train(self, sample: Sample, held_out: np.ndarray) -> tuple[Validation, LeftOut]:
+    def train(self, sample: Sample, validation: np.ndarray) -> tuple[Validation, LeftOut]:
         """Learn, then choose a setting for each protocol, and one for keywords.
 
         Every training image can be left out of the vote. But weights per dimension fit those that
-        they were learned from too well, so then only the `held_out` ones judge.
+        they were learned from too well, so then only the `validation` ones judge.
         """
         self.learn(sample)
-        first = sample.rng.permutation(np.flatnonzero(held_out))[:MOST_VALIDATION_IMAGES]
-        rows = np.concatenate([first, sample.rng.permutation(np.flatnonzero(~held_out))])
+        first = sample.rng.permutation(np.flatnonzero(validation))[:MOST_VALIDATION_IMAGES]
+        rows = np.concatenate([first, sample.rng.permutation(np.flatnonzero(~validation))])
         rows, is_fitted = rows[:MOST_LEFT_OUT_IMAGES], "v" in self.state
         judges = slice(len(first) if is_fitted else len(rows))
 

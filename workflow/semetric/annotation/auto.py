@@ -9,7 +9,7 @@ from functools import cached_property, reduce
 import numpy as np
 
 from semetric.annotation.annotator import Annotator, Sample
-from semetric.annotation.corpus import Corpus, Images, Metric
+from semetric.annotation.corpus import Corpus, Images, WeightedMetric
 from semetric.annotation.pairs import TYPICAL_BANDWIDTH
 from semetric.annotation.settings import Setting
 from semetric.annotation.standardising import fit_standardising, standardised, standardised_corpus
@@ -49,8 +49,10 @@ class Auto(Annotator):
         )
 
     @cached_property
-    def to_landmarks(self) -> Metric:
-        return Metric(standardised_corpus(self.corpus, self.state), rows=self.state["landmarks"])
+    def to_landmarks(self) -> WeightedMetric:
+        return WeightedMetric(
+            standardised_corpus(self.corpus, self.state), rows=self.state["landmarks"]
+        )
 
     def _kernel(self, images: Images) -> np.ndarray:
         images = standardised(self.corpus, self.state, images)
@@ -79,7 +81,7 @@ class Auto(Annotator):
         return {}
 
 
-def _exponents(metric: Metric, kinds: list[str], images: Images) -> Iterator[np.ndarray]:
+def _exponents(metric: WeightedMetric, kinds: list[str], images: Images) -> Iterator[np.ndarray]:
     """Each feature's distance with a mean near 1, squared if Euclidean, for a Gaussian kernel."""
     for kind, part in zip(kinds, metric.by_feature(images), strict=True):
         part *= len(kinds)
@@ -88,7 +90,7 @@ def _exponents(metric: Metric, kinds: list[str], images: Images) -> Iterator[np.
 
 def _tune(corpus: Corpus) -> tuple[np.ndarray, float]:
     """Kernel widths and the penalty, by leave-one-out error. Rare labels count more."""
-    terms = np.array(list(_exponents(Metric(corpus), corpus.kinds, corpus.images)))
+    terms = np.array(list(_exponents(WeightedMetric(corpus), corpus.kinds, corpus.images)))
     targets, groups = corpus.indicators, corpus.images.groups
     assert groups is not None
     emphasis = 1 / np.sqrt(1 + targets.sum(axis=0))

@@ -31,7 +31,7 @@ def fit_calibration(evidence: np.ndarray, truth: np.ndarray) -> np.ndarray:
     return weights
 
 
-def chances_from(evidence: np.ndarray, weights: np.ndarray) -> np.ndarray:
+def probabilities_from(evidence: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """Images × keywords."""
     return sigmoid(np.einsum("lne,le->nl", evidence, weights))
 

@@ -79,7 +79,7 @@ def feature_scales(features: Sequence[np.ndarray], kinds: Sequence[str]) -> np.n
     return np.where(means > 1e-6, means, 1).astype(np.float32) * len(means)
 
 
-class Metric:
+class WeightedMetric:
     """Σ_f u[f]·(feature f's base distance, its dimensions weighted by v), to some corpus rows."""
 
     def __init__(

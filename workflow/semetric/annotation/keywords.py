@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from semetric.annotation.annotator import Scores
-from semetric.annotation.calibration import chances_from, fit_calibration, sigmoid
+from semetric.annotation.calibration import fit_calibration, probabilities_from, sigmoid
 from semetric.annotation.scores import counts, set_f1
 from semetric.annotation.settings import State
 from semetric.errors import InputError
@@ -36,41 +36,41 @@ class Keywords:
         state["calibration"] = fit_calibration(self._evidence(scores), truth.T)
         if len(self.below) > labels:
             holds = truth @ self.below[:labels, labels:]
-            evidence = self._broader_evidence(self._own_chances(scores))
+            evidence = self._broader_evidence(self._own_probabilities(scores))
             state["broader_calibration"] = fit_calibration(evidence, holds.T)
 
-        chances = self.chances(scores)[:, :labels]
+        probabilities = self.probabilities(scores)[:, :labels]
         right, given = (
             np.searchsorted(np.sort(-values), -THRESHOLDS, "right")
-            for values in (chances[truth], chances.ravel())
+            for values in (probabilities[truth], probabilities.ravel())
         )
         f1 = np.pad(set_f1(right, truth.sum(), given), NEAR_THRESHOLDS // 2, mode="edge")
         smoothed = np.convolve(f1, np.ones(NEAR_THRESHOLDS), "valid")
         # Of equally good thresholds, the one nearest to even odds leaves most room on both sides.
         state["threshold"] = THRESHOLDS[np.argmax(smoothed - 1e-6 * abs(THRESHOLDS - EVEN))]
-        state["keyword_f1"] = set_f1(*counts(truth, chances >= state["threshold"]))
+        state["keyword_f1"] = set_f1(*counts(truth, probabilities >= state["threshold"]))
 
         # The keywords of one image, or of one group, are often wrong together.
-        surest = chances.max(axis=1)
+        surest = probabilities.max(axis=1)
         worth = np.array([independent_count(groups[surest >= t]) for t in THRESHOLDS])
         floors = wilson_floor(right / np.maximum(given, 1), np.maximum(worth, 1e-9))
         state["precisions"] = 100 * floors
 
-    def chances(self, scores: Scores) -> np.ndarray:
+    def probabilities(self, scores: Scores) -> np.ndarray:
         """Images × columns. No column is likelier than one above it."""
-        own = self._own_chances(scores)
-        chances = np.pad(own, ((0, 0), (0, len(self.below) - own.shape[1])))
+        own = self._own_probabilities(scores)
+        probabilities = np.pad(own, ((0, 0), (0, len(self.below) - own.shape[1])))
         if "broader_calibration" in self.state:
             evidence, weights = self._broader_evidence(own), self.state["broader_calibration"]
-            chances[:, own.shape[1] :] = chances_from(evidence, weights)
+            probabilities[:, own.shape[1] :] = probabilities_from(evidence, weights)
         for column in self._ancestors:
-            likeliest = chances[:, self.below[:, column]].max(axis=1)
-            chances[:, column] = np.maximum(chances[:, column], likeliest)
-        return chances
+            likeliest = probabilities[:, self.below[:, column]].max(axis=1)
+            probabilities[:, column] = np.maximum(probabilities[:, column], likeliest)
+        return probabilities
 
-    def holding(self, chances: np.ndarray, precision: float | None = None) -> np.ndarray:
+    def holding(self, probabilities: np.ndarray, precision: float | None = None) -> np.ndarray:
         """A mask of the labels that hold, and of broader columns that do where none below does."""
-        holds, labels = chances >= self.threshold(precision), len(self.frequencies)
+        holds, labels = probabilities >= self.threshold(precision), len(self.frequencies)
         holds[:, labels:] &= holds.astype(np.float32) @ self.below[:, labels:] == 0
         return holds
 
@@ -92,9 +92,9 @@ class Keywords:
         # On easy data, sure keywords would pay for ones that are all but surely wrong.
         return max(THRESHOLDS[enough][0], min(self.threshold(), precision / 100 - EVEN))
 
-    def _own_chances(self, scores: Scores) -> np.ndarray:
+    def _own_probabilities(self, scores: Scores) -> np.ndarray:
         if "calibration" in self.state:
-            return chances_from(self._evidence(scores), self.state["calibration"])
+            return probabilities_from(self._evidence(scores), self.state["calibration"])
         constant, by_score, by_level = self.state["confidence"]
         logits = by_score * np.log(scores.independent + 1e-9) + by_level * np.log(
             self.state["levels"]
@@ -111,11 +111,11 @@ class Keywords:
             np.log(self.frequencies + 1, dtype=np.float32),
         )
 
-    def _broader_evidence(self, chances: np.ndarray) -> np.ndarray:
+    def _broader_evidence(self, probabilities: np.ndarray) -> np.ndarray:
         """The labels below may exclude each other, or come together: hence their sum and peak."""
-        under = self.below[: chances.shape[1], chances.shape[1] :]
-        peaks = np.transpose([chances[:, column].max(axis=1) for column in under.T])
-        sums = chances @ under
+        under = self.below[: probabilities.shape[1], probabilities.shape[1] :]
+        peaks = np.transpose([probabilities[:, column].max(axis=1) for column in under.T])
+        sums = probabilities @ under
         return _stacked(np.minimum(sums, 1), np.log(sums + 1e-4), np.log(peaks / (1.0001 - peaks)))
 
 

@@ -132,10 +132,10 @@ def _label_pairs(sample: Sample, label: int, rng: np.random.Generator) -> Pairs:
     appeal = np.where(carries, 0, np.exp(found.log_shares[:, label] / 2) + 1e-9)
     appeal = appeal / max(appeal.sum(), 1e-30) + 0.25 / len(appeal)
     negatives = max(FEWEST_NEGATIVES, sample.recipe.ratio * positives)
-    chances = np.where(
+    probabilities = np.where(
         carries, positives / max(carries.sum(), 1), np.minimum(negatives * appeal, 1)
     )
-    anchors = np.flatnonzero(rng.random(len(chances)) < chances)
+    anchors = np.flatnonzero(rng.random(len(probabilities)) < probabilities)
 
     nearest = found.nearest[anchors, label]
     real = nearest != NONE
@@ -144,7 +144,7 @@ def _label_pairs(sample: Sample, label: int, rng: np.random.Generator) -> Pairs:
     shares = softmax(
         np.where(real, -TYPICAL_BANDWIDTH * found.distances[anchors, label], -1e9), axis=1
     )
-    weights = shares[real] / chances[rows[:, 0]]
+    weights = shares[real] / probabilities[rows[:, 0]]
     # Under the global metric, every pair of an anchor has the logit of its whole vote.
     own = TYPICAL_BANDWIDTH * found.distances[anchors, label][real]
     vote = found.log_shares[:, label][rows[:, 0]]

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from semetric.annotation.corpus import Images, Metric
+from semetric.annotation.corpus import Images, WeightedMetric
 from semetric.annotation.settings import Setting
 from semetric.annotation.two_pass import TwoPass
 from semetric.annotation.votes import neighbourhood_votes
@@ -34,4 +34,6 @@ class LabelSpecific(TwoPass):
 
     def use_distances(self, images: Images) -> np.ndarray:
         each = zip(self.state["label_u"], self.state["label_v"], self.corpus.clusters, strict=True)
-        return np.hstack([Metric(self.corpus, u, v, cluster)(images) for u, v, cluster in each])
+        return np.hstack(
+            [WeightedMetric(self.corpus, u, v, cluster)(images) for u, v, cluster in each]
+        )

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from semetric.annotation.corpus import FAR, Corpus, Metric
+from semetric.annotation.corpus import FAR, Corpus, WeightedMetric
 from semetric.annotation.distances import pair_terms
 from semetric.annotation.votes import decay, shares
 from semetric.neighbours import smallest
@@ -22,7 +22,7 @@ class Neighbourhoods:
     log_shares: np.ndarray  # images × labels: the label's share of all votes exp(−w·distance)
 
 
-def find_neighbourhoods(metric: Metric, corpus: Corpus, k1: int) -> Neighbourhoods:
+def find_neighbourhoods(metric: WeightedMetric, corpus: Corpus, k1: int) -> Neighbourhoods:
     shape = (len(corpus), len(corpus.clusters), k1)
     nearest, distances = np.full(shape, NONE, np.int32), np.full(shape, FAR, np.float32)
     log_shares, start = np.empty(shape[:2], np.float32), 0

@@ -29,11 +29,11 @@ def annotation_scores(truth: np.ndarray, predicted: np.ndarray) -> dict[str, flo
 
 
 def keyword_set_scores(
-    truth: np.ndarray, predicted: np.ndarray, chances: np.ndarray
+    truth: np.ndarray, predicted: np.ndarray, probabilities: np.ndarray
 ) -> dict[str, float]:
     """Of the keywords that hold, however many, and of how their chances rank the images."""
     right, true, given = counts(truth, predicted)
-    tested, precisions = max(np.count_nonzero(true), 1), average_precisions(truth, chances)
+    tested, precisions = max(np.count_nonzero(true), 1), average_precisions(truth, probabilities)
     return {
         "micro_f1": float(micro_f1(right, true, given)),
         "macro_f1": float(set_f1(right, true, given).sum() / tested),
@@ -72,11 +72,14 @@ def micro_f1(right: np.ndarray, true: np.ndarray, given: np.ndarray) -> np.ndarr
     return set_f1(*(count.sum(axis=-1) for count in (right, true, given)))
 
 
-def average_precisions(truth: np.ndarray, chances: np.ndarray) -> np.ndarray:
+def average_precisions(truth: np.ndarray, probabilities: np.ndarray) -> np.ndarray:
     """Of each label, or NaN without a true image. Equal chances share the last of their places."""
     found = np.full(truth.shape[1], np.nan)
     for label in np.flatnonzero(truth.any(axis=0)):
-        every, own = np.sort(-chances[:, label]), np.sort(-chances[truth[:, label], label])
+        every, own = (
+            np.sort(-probabilities[:, label]),
+            np.sort(-probabilities[truth[:, label], label]),
+        )
         places = [np.searchsorted(ranked, own, "right") for ranked in (own, every)]
         found[label] = 100 * np.mean(places[0] / places[1])
     return found

@@ -8,7 +8,7 @@ from scipy.optimize import minimize
 from scipy.special import expit, softmax
 
 from semetric.annotation.annotator import Annotator, Sample
-from semetric.annotation.corpus import FAR, Images, Metric
+from semetric.annotation.corpus import FAR, Images, WeightedMetric
 from semetric.annotation.settings import Setting
 from semetric.neighbours import smallest
 
@@ -67,7 +67,7 @@ class Likelihood:
 
     @classmethod
     def of(cls, sample: Sample) -> "Likelihood":
-        corpus, metric = sample.corpus, Metric(sample.corpus)
+        corpus, metric = sample.corpus, WeightedMetric(sample.corpus)
         anchors = corpus[np.sort(sample.rng.permutation(len(corpus))[:MOST_ANCHORS])]
         blocks = [_nearest_by_feature(metric, block) for block in metric.blocks(anchors.images)]
         found, parts = map(np.concatenate, zip(*blocks, strict=True))
@@ -114,7 +114,7 @@ class Likelihood:
         return sigmoids
 
 
-def _nearest_by_feature(metric: Metric, images: Images) -> tuple[np.ndarray, np.ndarray]:
+def _nearest_by_feature(metric: WeightedMetric, images: Images) -> tuple[np.ndarray, np.ndarray]:
     """The nearest images under the base metric, and their distance by each feature."""
     parts = list(metric.by_feature(images))
     found, near = smallest(metric.fuse(iter(parts), images), NEIGHBOURS)

@@ -7,7 +7,7 @@ import numpy as np
 
 from semetric.classification import kernel, linear
 from semetric.classification.space import Problem, Space
-from semetric.classification.voting import ERROR_WEIGHT, calibrate, cost_of, unseen_neighbours
+from semetric.classification.voting import ERROR_WEIGHT, calibrate, cost_of, left_out_neighbours
 from semetric.learners.pca import fit_pca
 from semetric.splits import thinned
 
@@ -23,7 +23,7 @@ def auto(problem: Problem) -> Space:
     Of many rows, a sample chooses the method, which then learns from all.
     """
     if len(problem.y) > MOST_COMPARED_ROWS and not problem.kept:
-        rows = thinned(problem.y, problem.held_out, MOST_COMPARED_ROWS, problem.rng)
+        rows = thinned(problem.y, problem.validation, MOST_COMPARED_ROWS, problem.rng)
         problem = replace(problem, kept=_best(problem[rows]).notes.settings)
     return _best(problem)
 
@@ -43,13 +43,13 @@ def _best(problem: Problem) -> Space:
             return space, np.zeros(0)
         if not space.by_outputs:
             counts = [k for k in NEIGHBOUR_COUNTS if k < len(y)] or [1]
-            found = unseen_neighbours(space, problem.groups, max(counts))
+            found = left_out_neighbours(space, problem.groups, max(counts))
         for k in counts:
             _, rows, votes = calibrate(space, y, problem.groups, cost, k, "balanced", found)
             surprise = -np.log(votes.probabilities[np.arange(len(rows)), y[rows]] + 1e-12).sum()
             losses = np.ones(len(y))
             losses[rows] = loss[y[rows], votes.ranking[:, 0]]
-            trials.append((surprise, k, losses[problem.held_out]))
+            trials.append((surprise, k, losses[problem.validation]))
         _, k, losses = min(trials, key=lambda trial: trial[0])
         space.notes.settings = {"method": name, "k": k, **space.notes.settings}
         return space, losses
@@ -70,7 +70,7 @@ def _best(problem: Problem) -> Space:
         }
     first, *others = [str(problem.kept["method"])] if problem.kept else rivals
     best, best_losses = judged(first)
-    for space, losses in map(judged, others if problem.held_out.sum() > 1 else []):
+    for space, losses in map(judged, others if problem.validation.sum() > 1 else []):
         gains = best_losses - losses
         if gains.mean() > CLEAR_WIN * gains.std(ddof=1) / len(gains) ** 0.5:
             best, best_losses = space, losses

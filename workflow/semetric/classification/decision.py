@@ -12,29 +12,30 @@ BALANCES = (0.5, 0.25, 0.0)  # more would often put an unlikely class above a li
 
 
 def within_allowance(
-    voter: Voter, chances: np.ndarray, plain_chances: np.ndarray, y: np.ndarray
+    voter: Voter, probabilities: np.ndarray, plain_probabilities: np.ndarray, y: np.ndarray
 ) -> Voter | None:
     """The voter that heeds the taxonomy most, or None if even its probabilities cost too much.
 
     The chances are left-out ones, with the taxonomy and without.
     """
     least = (
-        _accuracy(replace(voter, decision="weighted"), plain_chances, y, voter.balance) - ALLOWANCE
+        _accuracy(replace(voter, decision="weighted"), plain_probabilities, y, voter.balance)
+        - ALLOWANCE
     )
     trials = (replace(voter, error_weight=weight) for weight in ERROR_WEIGHTS)
-    return next((t for t in trials if _accuracy(t, chances, y, voter.balance) >= least), None)
+    return next((t for t in trials if _accuracy(t, probabilities, y, voter.balance) >= least), None)
 
 
 def favouring_rare_classes(
-    voter: Voter, chances: np.ndarray, plain_chances: np.ndarray, y: np.ndarray
+    voter: Voter, probabilities: np.ndarray, plain_probabilities: np.ndarray, y: np.ndarray
 ) -> Voter:
     """With as much balance as the rest of the allowance pays for."""
-    least = np.mean(plain_chances.argmax(axis=1) == y) - ALLOWANCE
+    least = np.mean(plain_probabilities.argmax(axis=1) == y) - ALLOWANCE
     trials = (replace(voter, balance=balance) for balance in BALANCES)
-    return next((trial for trial in trials if _accuracy(trial, chances, y) >= least), voter)
+    return next((trial for trial in trials if _accuracy(trial, probabilities, y) >= least), voter)
 
 
-def _accuracy(voter: Voter, chances: np.ndarray, y: np.ndarray, balance: float = 0) -> float:
+def _accuracy(voter: Voter, probabilities: np.ndarray, y: np.ndarray, balance: float = 0) -> float:
     """With a balance of 1, the mean over classes."""
-    right = voter.answers(chances) == y
+    right = voter.answers(probabilities) == y
     return float(np.average(right, weights=voter.sizes[y] ** -balance))

@@ -25,17 +25,17 @@ def outputs(problem: Problem, kernel: bool) -> Space:
 
 
 def _embed(problem: Problem, kernel: bool, by_outputs: bool = False) -> Space:
-    y, groups, held_out = problem.y, problem.groups, problem.held_out
+    y, groups, validation = problem.y, problem.groups, problem.validation
     # Each row is placed without its own label, but a class's only image then has no chance.
-    unseen, placed = has_classmates(y, groups) | held_out, None
+    left_out, placed = has_classmates(y, groups) | validation, None
     if len(y) > MOST_VALIDATION_ROWS:
-        spare, rng = MOST_VALIDATION_ROWS - held_out.sum(), np.random.default_rng(0)
+        spare, rng = MOST_VALIDATION_ROWS - validation.sum(), np.random.default_rng(0)
         # As if of one class, so that the sample favours none.
-        unseen &= held_out | sample_of_groups(np.zeros_like(y), groups, spare, rng)
-        placed = unseen if by_outputs else None  # without a search, the others have no use
+        left_out &= validation | sample_of_groups(np.zeros_like(y), groups, spare, rng)
+        placed = left_out if by_outputs else None  # without a search, the others have no use
     given = problem.X, y, groups, problem.similarity, problem.rng, kernel
     fit = fit_embedding(
         *given, kept=problem.kept, prepared=problem.prepared, text=problem.text, placed=placed
     )
     points, notes = (fit.reference, fit.codes, fit.reference), Notes(fit.settings)
-    return Space(fit.projection, *points, unseen, fit.codes, notes, by_outputs)
+    return Space(fit.projection, *points, left_out, fit.codes, notes, by_outputs)

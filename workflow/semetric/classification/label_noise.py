@@ -29,10 +29,10 @@ class LabelNoise:
     def wrong_share(self) -> float:
         return float(1 - self.shares[RIGHT])
 
-    def suspicion(self, chances: np.ndarray, y: np.ndarray) -> np.ndarray:
+    def suspicion(self, probabilities: np.ndarray, y: np.ndarray) -> np.ndarray:
         """The chance that each row's label is wrong."""
         # No kind is ruled out, so that even a clean set is put in a useful order.
-        joint = _likelihoods(chances, y, self.relatives, self.sharpening)
+        joint = _likelihoods(probabilities, y, self.relatives, self.sharpening)
         joint *= np.maximum(self.shares, 1e-3)
         return joint[:, CARELESS:].sum(axis=1) / joint.sum(axis=1)
 
@@ -41,12 +41,12 @@ def rows_to_fit_on(rows: np.ndarray, classes: int) -> np.ndarray:
     return rows[np.random.default_rng(0).permutation(len(rows))[: MOST_SCORES // classes]]
 
 
-def fit_label_noise(chances: np.ndarray, y: np.ndarray, cost: np.ndarray) -> LabelNoise:
+def fit_label_noise(probabilities: np.ndarray, y: np.ndarray, cost: np.ndarray) -> LabelNoise:
     others = cost + 2 * np.eye(len(cost))
     closest = np.isclose(others, others.min(axis=1, keepdims=True))
     closest &= closest.sum(axis=1, keepdims=True) < len(cost) - 1  # or it would be any class
     relatives = closest / np.maximum(closest.sum(axis=1, keepdims=True), 1)
-    trials = [_likelihoods(chances, y, relatives, power) for power in SHARPENINGS]
+    trials = [_likelihoods(probabilities, y, relatives, power) for power in SHARPENINGS]
 
     fits = [_fit_shares(trial[:, :LOOK_ALIKE]) for trial in trials]
     best = max(range(len(fits)), key=lambda number: fits[number][0])
@@ -62,14 +62,14 @@ def fit_label_noise(chances: np.ndarray, y: np.ndarray, cost: np.ndarray) -> Lab
 
 
 def _likelihoods(
-    chances: np.ndarray, y: np.ndarray, relatives: np.ndarray, power: float
+    probabilities: np.ndarray, y: np.ndarray, relatives: np.ndarray, power: float
 ) -> np.ndarray:
     """Rows × kinds: the chance of the given label under each way of labelling."""
-    truth, rows = softmax(power * np.log(chances + 1e-12)), np.arange(len(y))
+    truth, rows = softmax(power * np.log(probabilities + 1e-12)), np.arange(len(y))
     right = truth[rows, y]
     truth[rows, y] = 0
-    look_alike = chances[rows, y] * (truth / (1 - chances + 1e-9)).sum(axis=1)
-    careless = truth.sum(axis=1) / (chances.shape[1] - 1)
+    look_alike = probabilities[rows, y] * (truth / (1 - probabilities + 1e-9)).sum(axis=1)
+    careless = truth.sum(axis=1) / (probabilities.shape[1] - 1)
     return (
         np.column_stack([right, careless, (truth * relatives.T[y]).sum(axis=1), look_alike]) + 1e-30
     )

@@ -13,8 +13,8 @@ from semetric.learners.projection import Projection
 def knn(problem: Problem) -> Space:
     X, y, width = problem.X, problem.y, problem.X.shape[1]
     identity = Projection(np.zeros(width, X.dtype), np.eye(width, dtype=X.dtype))
-    trial_means = class_means(X, y, ~problem.held_out)
-    return Space(identity, X, class_means(X, y), X, problem.held_out, trial_means)
+    validation_means = class_means(X, y, ~problem.validation)
+    return Space(identity, X, class_means(X, y), X, problem.validation, validation_means)
 
 
 def snca(problem: Problem) -> Space:
@@ -37,11 +37,11 @@ def _learn(problem: Problem, make_loss: partial) -> Space:
     trainer = Trainer(
         make_loss, problem.rng, checkpoint=problem.checkpoint, **vars(problem.training)
     )
-    fit = trainer.fit(X, y, problem.held_out)
+    fit = trainer.fit(X, y, problem.validation)
     mean = X.mean(axis=0)
     projection = Projection(mean, fit.components.T.astype(np.float32))
     reference = projection(X)
-    trial = Projection(mean, fit.held_out_components.T.astype(np.float32))(X)
-    notes = Notes({}, fit.stop_reason, fit.solver, fit.trace, fit.held_out_trace)
-    means = class_means(reference, y), class_means(trial, y, ~problem.held_out)
-    return Space(projection, reference, means[0], trial, problem.held_out, means[1], notes)
+    trial = Projection(mean, fit.validation_components.T.astype(np.float32))(X)
+    notes = Notes({}, fit.stop_reason, fit.solver, fit.trace, fit.validation_trace)
+    means = class_means(reference, y), class_means(trial, y, ~problem.validation)
+    return Space(projection, reference, means[0], trial, problem.validation, means[1], notes)

@@ -21,7 +21,7 @@ MANY_CLASSES = "The number of unique classes"  # few images a class look like re
 
 def probe(problem: Problem) -> Space:
     """Whitening and C have the lowest held-out log loss after calibration. Then all rows count."""
-    X, y, held_out, kept = problem.X, problem.y, problem.held_out, problem.kept
+    X, y, validation, kept = problem.X, problem.y, problem.validation, problem.kept
     choices = preparations(X, problem.prepared)
     powers = [float(kept["whitening"])] if kept else list(choices)
     strengths = [float(kept["C"])] if kept else STRENGTHS
@@ -40,11 +40,11 @@ def probe(problem: Problem) -> Space:
         projection = replace(choices[powers[point[0]]], readout=weights, offset=bias)
         return projection, model.n_iter_.max() < MAX_ITER
 
-    trial = cache(lambda point: fit(point, ~held_out)[0])
+    trial = cache(lambda point: fit(point, ~validation)[0])
     best: Point = usual_whitening(X, len(powers)), (len(strengths) - 1) // 2
-    if held_out.any():
+    if validation.any():
         best = walk_downhill(
-            lambda point: fit_sharpness(trial(point)(X[held_out])[None], y[held_out])[1],
+            lambda point: fit_sharpness(trial(point)(X[validation])[None], y[validation])[1],
             best,
             (len(powers), len(strengths)),
         )
@@ -54,4 +54,4 @@ def probe(problem: Problem) -> Space:
         Notes(settings, "converged" if converged else "max_iter"),
         np.eye(y.max() + 1, dtype=np.float32),
     )
-    return Space(projection, projection(X), corners, trial(best)(X), held_out, corners, notes)
+    return Space(projection, projection(X), corners, trial(best)(X), validation, corners, notes)

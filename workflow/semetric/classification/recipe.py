@@ -7,7 +7,7 @@ from semetric.registry import METHODS
 
 
 @dataclass(frozen=True)
-class Training:
+class Optimiser:
     """What the NCA family and LMNN take from the user."""
 
     alpha: float = 3.0
@@ -24,7 +24,7 @@ class Recipe:
     k: int | None = None  # None for a method that chooses its own
     decision: str = "balanced"
     pca: int = 80
-    training: Training = field(default_factory=Training)
+    training: Optimiser = field(default_factory=Optimiser)
     backoff: float = 90
     balance: str = "auto"
     seed: int = 0
@@ -38,7 +38,7 @@ class Recipe:
             measure=run.measure,
             k=None if run.k == OWN_K else int(run.k),
             decision=self.decision if follows else method.decision or self.decision,
-            training=self.training if method.trains else Training(),
+            training=self.training if method.trains else Optimiser(),
             seed=int(run.seed),
         )
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from semetric.classification.recipe import Training
+from semetric.classification.recipe import Optimiser
 from semetric.learners.grid_walk import Settings
 from semetric.learners.projection import Projection
 
@@ -18,7 +18,7 @@ class Notes:
     stop_reason: str = ""
     solver: str = ""
     objective_trace: list[float] = field(default_factory=list)
-    held_out_trace: list[float] = field(default_factory=list)
+    validation_trace: list[float] = field(default_factory=list)
 
 
 @dataclass
@@ -28,19 +28,19 @@ class Problem:
     X: np.ndarray
     y: np.ndarray
     groups: np.ndarray
-    held_out: np.ndarray  # mask of the rows to validate on
+    validation: np.ndarray  # mask of the rows to validate on
     similarity: np.ndarray | None
     rng: np.random.Generator
-    training: Training = field(default_factory=Training)
+    training: Optimiser = field(default_factory=Optimiser)
     checkpoint: MutableMapping[str, np.ndarray] | None = None
     kept: Settings = field(default_factory=dict)  # an earlier fit's choices, not to be made again
     prepared: bool = False  # X is a fused feature, whose weights must stay
     text: np.ndarray | None = None  # rows × classes: each image's score for each class's name
 
     def __getitem__(self, rows: np.ndarray) -> "Problem":
-        X, y, groups, held_out = (v[rows] for v in (self.X, self.y, self.groups, self.held_out))
+        X, y, groups, validation = (v[rows] for v in (self.X, self.y, self.groups, self.validation))
         text = None if self.text is None else self.text[rows]
-        return replace(self, X=X, y=y, groups=groups, held_out=held_out, text=text)
+        return replace(self, X=X, y=y, groups=groups, validation=validation, text=text)
 
 
 @dataclass
@@ -48,17 +48,19 @@ class Space:
     projection: Projection
     reference: np.ndarray  # the training images in this space
     prototypes: np.ndarray  # a point per class
-    trial: np.ndarray  # the training images, placed by a fit that never saw the `unseen` ones
-    unseen: np.ndarray
-    trial_prototypes: np.ndarray
+    validation_reference: (
+        np.ndarray
+    )  # the training images, placed by a fit that never saw the `left_out` ones
+    left_out: np.ndarray
+    validation_prototypes: np.ndarray
     notes: Notes = field(default_factory=Notes)
     by_outputs: bool = False  # a dimension is a class's ridge output, and needs no neighbours
 
-    def trial_of(self, rows: np.ndarray) -> np.ndarray:
-        """Of these `unseen` rows. A large space `by_outputs` places no others."""
-        if len(self.trial) < len(self.unseen):
-            return self.trial[(self.unseen.cumsum() - 1)[rows]]
-        return self.trial[rows]
+    def left_out_places(self, rows: np.ndarray) -> np.ndarray:
+        """Of these `left_out` rows. A large space `by_outputs` places no others."""
+        if len(self.validation_reference) < len(self.left_out):
+            return self.validation_reference[(self.left_out.cumsum() - 1)[rows]]
+        return self.validation_reference[rows]
 
 
 def class_means(Z: np.ndarray, y: np.ndarray, rows: np.ndarray | slice = slice(None)) -> np.ndarray:

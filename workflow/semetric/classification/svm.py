@@ -22,7 +22,7 @@ MOST_ROWS_IN_ONE_KERNEL = 10_000
 
 def svm(problem: Problem) -> Space:
     """Whitening, kernel width and C are tuned on as many rows as `auto`'s, by held-out log loss."""
-    X, y, held_out, kept = problem.X, problem.y, problem.held_out, problem.kept
+    X, y, validation, kept = problem.X, problem.y, problem.validation, problem.kept
     choices = preparations(X, problem.prepared)
     axes = {"whitening": list(choices), "gamma": list(GAMMAS), "C": list(STRENGTHS)}
     axes = {name: [float(kept[name])] if kept else values for name, values in axes.items()}
@@ -48,7 +48,7 @@ def svm(problem: Problem) -> Space:
             supports=model.n_support_,
         )
 
-    rest, judged = np.flatnonzero(~held_out), np.flatnonzero(held_out)
+    rest, judged = np.flatnonzero(~validation), np.flatnonzero(validation)
     best: Point = (
         usual_whitening(X, len(axes["whitening"])),
         (len(axes["gamma"]) - 1) // 3,
@@ -68,4 +68,4 @@ def svm(problem: Problem) -> Space:
         name: values[n] for (name, values), n in zip(axes.items(), best, strict=True)
     }
     trial = fit(best, rest)(X)
-    return Space(projection, projection(X), corners, trial, held_out, corners, Notes(settings))
+    return Space(projection, projection(X), corners, trial, validation, corners, Notes(settings))

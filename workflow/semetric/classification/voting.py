@@ -51,11 +51,11 @@ class Voter:
 
     def __call__(self, Z: np.ndarray, allowed: np.ndarray | None = None) -> Votes:
         """`allowed` marks the classes that can occur."""
-        return self.decide(Z, self.chances(Z, allowed))
+        return self.decide(Z, self.probabilities(Z, allowed))
 
-    def chances(self, Z: np.ndarray, allowed: np.ndarray | None = None) -> np.ndarray:
+    def probabilities(self, Z: np.ndarray, allowed: np.ndarray | None = None) -> np.ndarray:
         """The votes' probabilities alone."""
-        return self.probabilities(Z, self.neighbours(Z), allowed)
+        return self.probabilities_from(Z, self.neighbours(Z), allowed)
 
     def neighbours(self, Z: np.ndarray) -> Found | None:
         return self._index.nearest(Z, self.k) if self.searches else None
@@ -99,7 +99,7 @@ class Voter:
             return log_votes[None]
         return np.array([log_votes, self._closeness(Z)])
 
-    def probabilities(
+    def probabilities_from(
         self, Z: np.ndarray, found: Found | None, allowed: np.ndarray | None = None
     ) -> np.ndarray:
         def block(rows: slice) -> np.ndarray:
@@ -118,15 +118,17 @@ class Voter:
         risks = weighted @ self.cost - (self.error_weight or ERROR_WEIGHT[self.decision]) * weighted
         return np.where(probabilities > 0, risks, np.inf)
 
-    def answers(self, chances: np.ndarray) -> np.ndarray:
-        return self._in_blocks(lambda rows: self.risks(chances[rows]).argmin(axis=1), len(chances))
+    def answers(self, probabilities: np.ndarray) -> np.ndarray:
+        return self._in_blocks(
+            lambda rows: self.risks(probabilities[rows]).argmin(axis=1), len(probabilities)
+        )
 
     def decide(self, Z: np.ndarray, probabilities: np.ndarray) -> Votes:
         likeliest = self._in_blocks(lambda r: self._least(-probabilities[r], Z[r]), len(Z))
         return Votes(probabilities, self.ranking(Z, probabilities), likeliest)
 
-    def ranking(self, Z: np.ndarray, chances: np.ndarray) -> np.ndarray:
-        return self._in_blocks(lambda r: self._least(self.risks(chances[r]), Z[r]), len(Z))
+    def ranking(self, Z: np.ndarray, probabilities: np.ndarray) -> np.ndarray:
+        return self._in_blocks(lambda r: self._least(self.risks(probabilities[r]), Z[r]), len(Z))
 
     def doubts(self, Z: np.ndarray, probabilities: np.ndarray) -> np.ndarray:
         """Rows × kinds: the chance of all but the likeliest class; how weak the best output is."""
@@ -156,9 +158,14 @@ def cost_of(similarity: np.ndarray | None, classes: int) -> np.ndarray:
     return errors if similarity is None else errors * (1 - similarity / similarity.max())
 
 
-def unseen_neighbours(space: Space, groups: np.ndarray, k: int) -> Found:
+def left_out_neighbours(space: Space, groups: np.ndarray, k: int) -> Found:
     """Of the rows that the fit did not see, outside their own group."""
-    return nearest(space.trial[space.unseen], space.trial, k, (groups[space.unseen], groups))
+    return nearest(
+        space.validation_reference[space.left_out],
+        space.validation_reference,
+        k,
+        (groups[space.left_out], groups),
+    )
 
 
 def calibrate(
@@ -172,17 +179,23 @@ def calibrate(
 ) -> tuple[Voter, np.ndarray, Votes]:
     """A calibrated voter, with the training rows that it was validated on and its votes there.
 
-    `found` saves the search: `unseen_neighbours` at this k or a larger one.
+    `found` saves the search: `left_out_neighbours` at this k or a larger one.
     """
-    voter, rows, chances = calibrated_chances(space, y, groups, cost, k, decision, found)
-    return voter, rows, trial_votes(voter, space, rows, chances)
+    voter, rows, probabilities = calibrated_probabilities(
+        space, y, groups, cost, k, decision, found
+    )
+    return voter, rows, left_out_votes(voter, space, rows, probabilities)
 
 
-def trial_votes(voter: Voter, space: Space, rows: np.ndarray, chances: np.ndarray) -> Votes:
-    return replace(voter, prototypes=space.trial_prototypes).decide(space.trial_of(rows), chances)
+def left_out_votes(
+    voter: Voter, space: Space, rows: np.ndarray, probabilities: np.ndarray
+) -> Votes:
+    return replace(voter, prototypes=space.validation_prototypes).decide(
+        space.left_out_places(rows), probabilities
+    )
 
 
-def calibrated_chances(
+def calibrated_probabilities(
     space: Space,
     y: np.ndarray,
     groups: np.ndarray,
@@ -192,11 +205,20 @@ def calibrated_chances(
     found: Found | None = None,
 ) -> tuple[Voter, np.ndarray, np.ndarray]:
     """As `calibrate`, before any class is ranked."""
-    rows = np.flatnonzero(space.unseen)
-    trial = Voter(space.trial, y, space.trial_prototypes, cost, k, decision, None, space.by_outputs)
-    Z = space.trial_of(rows)
+    rows = np.flatnonzero(space.left_out)
+    trial = Voter(
+        space.validation_reference,
+        y,
+        space.validation_prototypes,
+        cost,
+        k,
+        decision,
+        None,
+        space.by_outputs,
+    )
+    Z = space.left_out_places(rows)
     if trial.searches:
-        neighbours, distances = found or unseen_neighbours(space, groups, k)
+        neighbours, distances = found or left_out_neighbours(space, groups, k)
         found = neighbours[:, :k], distances[:, :k]
     most = min(MOST_CALIBRATION_ROWS, MOST_CALIBRATION_SCORES // len(cost))
     some = np.random.default_rng(0).permutation(len(rows))[:most]
@@ -206,7 +228,7 @@ def calibrated_chances(
     elif len(rows):
         trial.sharpness, _ = fit_sharpness(evidence, y[rows][some])
     voter = replace(trial, reference=space.reference, prototypes=space.prototypes)
-    return voter, rows, trial.probabilities(Z, found)
+    return voter, rows, trial.probabilities_from(Z, found)
 
 
 def _output_sharpness(evidence: np.ndarray, y: np.ndarray, cost: np.ndarray) -> np.ndarray:

@@ -11,7 +11,7 @@ from semetric.cli import options
 def command(path: str, form: str) -> None:
     """List MODEL's training images, the likeliest mislabelled first."""
     from semetric.cli.output import print_table
-    from semetric.model.model import load_model
+    from semetric.tasks.model import load_model
 
     options.show_bars(always=False)
     table = load_model(path).audit()

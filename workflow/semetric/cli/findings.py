@@ -9,16 +9,16 @@ from dataclasses import dataclass, field
 import pandas as pd
 
 from semetric.dataset import checks
-from semetric.dataset.descriptions import read_descriptions
-from semetric.dataset.hierarchy import read_hierarchy
-from semetric.dataset.keyword_tree import KeywordTree, words_in
-from semetric.dataset.listing import list_items
+from semetric.dataset.sources.listing import list_items
 from semetric.dataset.splitting import draw_split, require_images_to_score
 from semetric.dataset.table import as_table, columns_of, inspected
+from semetric.dataset.taxonomy_files.descriptions import read_descriptions
+from semetric.dataset.taxonomy_files.keyword_taxonomy import KeywordTaxonomy, words_in
+from semetric.dataset.taxonomy_files.source import read_taxonomy_source
+from semetric.describing.fitted_descriptors import with_network
 from semetric.descriptors.describer import Describer
 from semetric.errors import InputError, InputWarning, counted, listed, warn
 from semetric.model.classes import Classes
-from semetric.model.fitted_descriptors import with_network
 from semetric.planning.checking import complete
 from semetric.planning.plan import Plan
 from semetric.planning.yaml_files import read_config
@@ -88,19 +88,21 @@ def _check_dataset(plan: Plan, name: str, findings: Findings) -> None:
     facts = checks.summary(table)
 
     with findings.collecting(name):
-        hierarchy = read_hierarchy(own.taxonomy, own.concepts, own.within, own.ic)
+        taxonomy_source = read_taxonomy_source(own.taxonomy, own.concepts, own.within, own.ic)
         if "classification" in tasks and table["label"].any():
             labels = [
                 *filter(None, table["label"]),
                 *(listing.imageless if plan.classification.section.text_features else []),
             ]
-            classes = Classes.placed(labels, hierarchy, read_descriptions(own.descriptions))
+            classes = Classes.placed(labels, taxonomy_source, read_descriptions(own.descriptions))
             warn(*classes.notices)
             facts += classes.lineages()
         if "annotation" in tasks:
             words = words_in(table["tags"])
             facts += (
-                KeywordTree.under(hierarchy).grown(words, listing.keyword_parents).lineages(words)
+                KeywordTaxonomy.under(taxonomy_source)
+                .grown(words, listing.keyword_parents)
+                .lineages(words)
             )
     for feature in plan.config.features(name):
         if source := plan.descriptors.import_of(name, feature):

@@ -40,8 +40,8 @@ def command(
     data: str, output: str, embeddings: tuple[str, ...], network: tuple[str, ...], **settings: Any
 ) -> None:
     """Learn from every image in DATA, a manifest, class folders, or photos with keywords."""
-    from semetric.model.facts import expectations
-    from semetric.model.fitting import fit
+    from semetric.tasks.facts import expectations
+    from semetric.tasks.fitting import fit
 
     options.require_writable(output)
     options.show_bars()

@@ -15,7 +15,7 @@ import click
 def command(path: str, form: str) -> None:
     """Show MODEL's classes, features, method, expected scores and versions."""
     from semetric.cli.output import print_record
-    from semetric.model.model import load_model
+    from semetric.tasks.model import load_model
 
     facts = load_model(path).info()
     if form != "text":

@@ -40,9 +40,9 @@ def command(
     source: str, output: str, labels: str | None, within: str | None, taxonomy: str | None
 ) -> None:
     """Write a config that compares methods, and a file with each label's WordNet concept."""
-    from semetric.dataset.listing import Source, list_items
-    from semetric.model.default_features import default_features
+    from semetric.dataset.sources.listing import Source, list_items
     from semetric.storage.whole import write_text
+    from semetric.tasks.default_features import default_features
 
     if Path(output).exists():
         raise InputError(f"{output} exists already. Name another file with --output")
@@ -91,12 +91,12 @@ def command(
 
 
 def _concepts(path: Path, labels: list[str], within: str | None) -> str:
-    from semetric.dataset.hierarchy import read_hierarchy
-    from semetric.dataset.placement import concepts_table, place
+    from semetric.dataset.taxonomy_files.placement import concepts_table, place
+    from semetric.dataset.taxonomy_files.source import read_taxonomy_source
     from semetric.storage.whole import write_text
 
-    placement = place(read_hierarchy(within=within), labels)
+    placement = place(read_taxonomy_source(within=within), labels)
     write_text(path, concepts_table(placement, labels))
-    if guessed := placement.hierarchy.guessed:
+    if guessed := placement.taxonomy_source.guessed:
         return f"Wrote {path}: guessed the concept of {counted(len(guessed), 'label')}."
     return f"Wrote {path}: all resolved."

@@ -9,7 +9,7 @@ import click
 from semetric.errors import InputError
 
 if TYPE_CHECKING:
-    from semetric.model.model import Model
+    from semetric.tasks.model import Model
 
 embeddings = click.option(
     "--embeddings", multiple=True, metavar="[NAME=]FILE", help="Imported vectors."
@@ -59,7 +59,7 @@ def opened(
     path: str, networks: Sequence[str], files: Sequence[str]
 ) -> tuple["Model", dict[str, str]]:
     """The model, and the files of its imported vectors by feature."""
-    from semetric.model.model import by_feature, load_model
+    from semetric.tasks.model import by_feature, load_model
 
     model = load_model(path)
     pretrained = list(dict.fromkeys(d.name for d in model.descriptors if d.model))
@@ -76,8 +76,8 @@ def show_bars(always: bool = True) -> None:
 
 def require_writable(path: str) -> None:
     """Before the work, rather than after it."""
-    from semetric.model.model import require_replaceable
     from semetric.storage.whole import try_writing
+    from semetric.tasks.model import require_replaceable
 
     require_replaceable(path)
     try_writing(path)

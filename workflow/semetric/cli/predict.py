@@ -48,7 +48,7 @@ def command(
 ) -> None:
     """Classify or tag images with MODEL. Results go to standard output, as they come."""
     from semetric.cli.output import print_table
-    from semetric.model.describing import undescribed
+    from semetric.describing.describing import undescribed
 
     if xmp_name and not xmp:
         raise InputError("--xmp-name goes with --xmp")
@@ -60,7 +60,7 @@ def command(
         options.show_bars(always=False)
     tagging = None
     if xmp:
-        from semetric.model.photo_tagging import PhotoTagging
+        from semetric.tasks.photo_tagging import PhotoTagging
 
         tagging = PhotoTagging(model, xmp_name, cautious=settings["backoff"] is not None)
     # Files at fault are named at the end, and do not cost the others their answers.

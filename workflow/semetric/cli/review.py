@@ -40,9 +40,9 @@ def command(
 
     DATA is images and folders, or a manifest. The page saves a CSV for `semetric update`.
     """
-    from semetric.model.reviewing import review_audit, review_batch
-    from semetric.pages.review import require_replaceable, review_page, summary
+    from semetric.pages.review.page import require_replaceable, review_page, summary
     from semetric.storage.whole import try_writing, write_text
+    from semetric.tasks.reviewing import review_audit, review_batch
 
     require_replaceable(output)
     model, vectors = options.opened(path, network, embeddings)

@@ -90,7 +90,7 @@ def _say_what_there_is() -> None:
         if path.endswith(".html"):
             click.echo(f"Report: {path}")
         else:
-            from semetric.model.facts import expectations
-            from semetric.model.formats import read_model
+            from semetric.model.formats.file import read_model
+            from semetric.tasks.facts import expectations
 
             click.echo("\n  ".join([f"Model: {path}", *expectations(*read_model(path)[:2])]))

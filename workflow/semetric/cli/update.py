@@ -27,7 +27,7 @@ def command(
     skip_unreadable: bool,
 ) -> None:
     """Teach MODEL the new images, corrected labels and new classes in DATA."""
-    from semetric.model.facts import expectations
+    from semetric.tasks.facts import expectations
 
     old, vectors = options.opened(path, network, embeddings)
     options.require_writable(output)

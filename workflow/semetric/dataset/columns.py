@@ -12,9 +12,9 @@ class Columns:
     labels: np.ndarray
     tags: np.ndarray  # an image's keywords, joined by |
     splits: np.ndarray
-    groups: np.ndarray
+    group_names: np.ndarray
     digests: np.ndarray  # of the pixels; empty where no image was opened
-    links: np.ndarray  # equal for images that a group or an identical picture ties together
+    groups: np.ndarray  # equal for images that a group or an identical picture ties together
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -26,4 +26,4 @@ class Columns:
     def of(cls, ids: np.ndarray, **known: np.ndarray) -> "Columns":
         """Columns that are not given are blank, and no image is tied to another."""
         blank = {column.name: np.full(len(ids), "", object) for column in fields(Columns)}
-        return Columns(**blank | {"ids": ids, "links": np.arange(len(ids))} | known)
+        return Columns(**blank | {"ids": ids, "groups": np.arange(len(ids))} | known)

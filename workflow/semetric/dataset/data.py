@@ -8,9 +8,9 @@ from typing import TypeAlias
 import numpy as np
 import pandas as pd
 
-from semetric.dataset.arrays import checked_vectors
-from semetric.dataset.embeddings import Embeddings, read_embeddings, rows_for
-from semetric.dataset.listing import (
+from semetric.dataset.embeddings.arrays import checked_vectors
+from semetric.dataset.embeddings.files import Embeddings, read_embeddings, rows_for
+from semetric.dataset.sources.listing import (
     Listing,
     Source,
     frame_ids,

@@ -17,22 +17,22 @@ MOST_ASTRAY = 0.2  # a hierarchy may file a few words, like "orange", in two pla
 
 
 @dataclass(frozen=True)
-class Keywords:
+class KeywordCells:
     rows: list[list[Lineage]]
     notices: list[str]
 
 
-def read_keywords(cells: Sequence[Cell], column: str, hierarchical: bool = False) -> Keywords:
+def read_keywords(cells: Sequence[Cell], column: str, hierarchical: bool = False) -> KeywordCells:
     """Split a column. Its separator is chosen once for all rows, and any but "|" is reported."""
     cells = [_as_list(cell) for cell in cells]
     texts = [cell for cell in cells if isinstance(cell, str)]
     separator = next((sign for sign in SEPARATORS if any(sign in text for text in texts)), "")
     rows = [_lineages(cell, separator) for cell in cells]
     if hierarchical:
-        return Keywords(rows, [])
+        return KeywordCells(rows, [])
     barred = [text for text in texts if "|" in text]
     if barred and all(text.endswith("|") for text in texts if text):  # which leaves no doubt
-        return Keywords([_lineages(cell, "|") for cell in cells], [])
+        return KeywordCells([_lineages(cell, "|") for cell in cells], [])
     if barred and not _is_hierarchy(barred, separator, rows):
         flat = [_lineages(cell, "|") for cell in cells]
         nested = {lineage for row in rows for lineage in row if len(lineage) > 1}
@@ -41,13 +41,13 @@ def read_keywords(cells: Sequence[Cell], column: str, hierarchical: bool = False
             "name the column HierarchicalSubject)"
         )
         doubts = notice(barred, "cell", doubt) if len(nested) > 1 and _fit_a_tree(rows) else []
-        return Keywords(flat, doubts + _unsplit(cells, flat))
+        return KeywordCells(flat, doubts + _unsplit(cells, flat))
     if barred:
         reading = f"of {column!r} read as hierarchies, with {separator!r} between keywords"
-        return Keywords(rows, notice(barred, "cell", reading))
+        return KeywordCells(rows, notice(barred, "cell", reading))
     split = [text for text in texts if separator and separator in text]
     reading = f"of {column!r} split at {separator!r} (to keep one whole, end it with '|')"
-    return Keywords(rows, notice(split, "cell", reading) + _unsplit(cells, rows))
+    return KeywordCells(rows, notice(split, "cell", reading) + _unsplit(cells, rows))
 
 
 def leaves(lineages: Sequence[Lineage], known: Sequence[Lineage]) -> set[str]:

@@ -7,19 +7,19 @@ import numpy as np
 from semetric.dataset.columns import Columns
 from semetric.dataset.shards import stable_hash
 from semetric.errors import InputError
-from semetric.splits import hold_out, numbered, validation_fraction
+from semetric.splits import draw_validation, numbered, validation_fraction
 
 
 @dataclass(frozen=True)
 class Split:
     ids: np.ndarray
     test: np.ndarray
-    held_out: np.ndarray  # the training images that settings are chosen on
+    validation: np.ndarray  # the training images that settings are chosen on
 
     @property
     def scored(self) -> np.ndarray:
         """Without test images, the scores are estimates from the held-out ones."""
-        return self.test if self.test.any() else self.held_out
+        return self.test if self.test.any() else self.validation
 
 
 def draw_split(items: Columns, seed: int, test_fraction: float = 0) -> Split:
@@ -33,7 +33,7 @@ def draw_split(items: Columns, seed: int, test_fraction: float = 0) -> Split:
             # Ordered by a hash of the id, so that an added image moves few others.
             hashes = [stable_hash(f"{seed} {purpose} {name}") for name in items.ids[rows]]
             priority = np.array(hashes, np.uint64)
-            mask[rows] = hold_out(classes[rows], items.links[rows], fraction, priority)
+            mask[rows] = draw_validation(classes[rows], items.groups[rows], fraction, priority)
         return mask
 
     test = given == "test"

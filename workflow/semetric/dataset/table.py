@@ -8,8 +8,8 @@ import pandas as pd
 
 from semetric.blocks import in_threads, with_progress
 from semetric.dataset.columns import Columns
-from semetric.dataset.images import inspect_image
-from semetric.dataset.listing import Item
+from semetric.dataset.images.reading import inspect_image
+from semetric.dataset.sources.listing import Item
 
 TEXT_COLUMNS = ("id", "path", "label", "tags", "split", "group", "digest")
 
@@ -28,7 +28,7 @@ def table_of(columns: Columns) -> pd.DataFrame:
 
 def columns_of(table: pd.DataFrame) -> Columns:
     texts = {_plural(name): table[name].to_numpy(object) for name in TEXT_COLUMNS}
-    return Columns(**texts, links=links(table))
+    return Columns(**texts, groups=groups(table))
 
 
 def inspected(table: pd.DataFrame) -> pd.DataFrame:
@@ -38,7 +38,7 @@ def inspected(table: pd.DataFrame) -> pd.DataFrame:
     return table.assign(digest=[row[0] for row in rows], problem=[row[1] for row in rows])
 
 
-def links(table: pd.DataFrame) -> np.ndarray:
+def groups(table: pd.DataFrame) -> np.ndarray:
     """A number per image, shared by images that a group or an identical picture links."""
     leader = list(range(len(table)))
 
@@ -62,4 +62,4 @@ def keywords_of(table: pd.DataFrame) -> pd.Series:
 
 
 def _plural(name: str) -> str:
-    return f"{name.removesuffix('s')}s"
+    return "group_names" if name == "group" else f"{name.removesuffix('s')}s"

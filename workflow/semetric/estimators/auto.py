@@ -8,7 +8,7 @@ from sklearn.base import ClassifierMixin
 from semetric.classification.recipe import Recipe
 from semetric.classification.voting import Votes
 from semetric.dataset.columns import Columns
-from semetric.dataset.hierarchy import Hierarchy
+from semetric.dataset.taxonomy_files.source import TaxonomySource
 from semetric.descriptors.describer import Descriptor
 from semetric.estimators.base import Supervised
 from semetric.grid import NO_MEASURE
@@ -60,14 +60,14 @@ class AutoClassifier(ClassifierMixin, Supervised):
         problem = self._problem(X, y, groups, VALIDATION_FRACTION)
         names = np.array([f"{number:09d}" for number in range(len(self.classes_))], object)
         ids = np.arange(len(problem.y)).astype(str)
-        items = Columns.of(ids, labels=names[problem.y], links=problem.groups)
+        items = Columns.of(ids, labels=names[problem.y], groups=problem.groups)
         training = TrainingSet(
-            items, problem.held_out, [Descriptor("X", imported=True)], [problem.X]
+            items, problem.validation, [Descriptor("X", imported=True)], [problem.X]
         )
         recipe = Recipe(
             measure=NO_MEASURE, balance=self.balance, seed=int(problem.rng.integers(2**31))
         )
-        classes = Classes.placed(names, Hierarchy("flat"))
+        classes = Classes.placed(names, TaxonomySource("flat"))
         self._classifier = Classifier.fit(
             ClassificationProblem(training, classes, recipe, None, problem.similarity)
         )

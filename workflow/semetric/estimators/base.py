@@ -9,7 +9,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from semetric.classification.space import Problem
-from semetric.splits import hold_out
+from semetric.splits import draw_validation
 
 FLOATS = [np.float64, np.float32]
 
@@ -29,17 +29,17 @@ class Supervised(BaseEstimator):
         self.classes_, y = np.unique(y, return_inverse=True)
         if len(self.classes_) < 2:
             raise ValueError("y has only one class, and two or more are needed")
-        groups, rng, held_out = self._links(groups, len(y)), self._rng(), np.zeros(len(y), bool)
+        groups, rng, validation = self._groups(groups, len(y)), self._rng(), np.zeros(len(y), bool)
         if validation_fraction:
-            held_out = hold_out(y, groups, validation_fraction, rng.random(len(y)))
-        return Problem(X, y, groups, held_out, self._similarity(), rng)
+            validation = draw_validation(y, groups, validation_fraction, rng.random(len(y)))
+        return Problem(X, y, groups, validation, self._similarity(), rng)
 
     @staticmethod
-    def _links(groups: Any, rows: int) -> np.ndarray:
-        links = np.arange(rows) if groups is None else np.unique(groups, return_inverse=True)[1]
-        if len(links) != rows:
-            raise ValueError(f"groups has {len(links)} entries, but X has {rows} rows")
-        return links
+    def _groups(groups: Any, rows: int) -> np.ndarray:
+        groups = np.arange(rows) if groups is None else np.unique(groups, return_inverse=True)[1]
+        if len(groups) != rows:
+            raise ValueError(f"groups has {len(groups)} entries, but X has {rows} rows")
+        return groups
 
     def _rng(self) -> np.random.Generator:
         return np.random.default_rng(check_random_state(self.random_state).randint(2**31))

@@ -51,14 +51,14 @@ class _LinearMetric(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Supervise
             check_scalar(self.n_components, "n_components", Integral, min_val=1, max_val=width)
         settings = self.n_components, self.alpha, self.max_iter, self.tol, self.solver
         trainer = Trainer(self._loss(problem.similarity), problem.rng, *settings)
-        fit = trainer.fit(problem.X, problem.y, problem.held_out)
+        fit = trainer.fit(problem.X, problem.y, problem.validation)
 
         # Directions in which the data do not vary get rows of zeros.
         self._n_features_out = self.n_components or self.n_features_in_
         self.components_ = np.zeros((self._n_features_out, self.n_features_in_))
         self.components_[: len(fit.components)] = fit.components
         self.objective_trace_ = np.array(fit.trace)
-        self.held_out_trace_ = np.array(fit.held_out_trace)
+        self.held_out_trace_ = np.array(fit.validation_trace)
         # As in scikit-learn, finding that the start is already best counts as an iteration.
         self.n_iter_ = max(1, len(fit.trace) - 1)
         self.stop_reason_, self.solver_ = fit.stop_reason, fit.solver

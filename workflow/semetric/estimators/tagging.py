@@ -9,12 +9,12 @@ from sklearn.utils.validation import validate_data
 
 from semetric.annotation.settings import TaggerRecipe
 from semetric.dataset.columns import Columns
-from semetric.dataset.keyword_tree import KeywordTree
+from semetric.dataset.taxonomy_files.keyword_taxonomy import KeywordTaxonomy
 from semetric.descriptors.describer import Descriptor
 from semetric.estimators.base import FLOATS, Supervised
 from semetric.model.answers import require_precision
 from semetric.model.training_set import TrainingSet
-from semetric.splits import VALIDATION_FRACTION, hold_out
+from semetric.splits import VALIDATION_FRACTION, draw_validation
 
 
 class AutoTagger(ClassifierMixin, Supervised):
@@ -64,17 +64,17 @@ class AutoTagger(ClassifierMixin, Supervised):
         if y.ndim != 2 or not np.isin(y, (0, 1)).all():
             raise ValueError("y must be rows × labels of 0 and 1, as from MultiLabelBinarizer")
         self.classes_, self._used = np.arange(y.shape[1]), y.any(axis=0)
-        self._answer_type, links, rng = y.dtype, self._links(groups, len(y)), self._rng()
+        self._answer_type, groups, rng = y.dtype, self._groups(groups, len(y)), self._rng()
         names = np.array([f"{number:09d}" for number in self.classes_], object)
         tags = np.array(["|".join(names[row]) for row in y.astype(bool)], object)
         training = TrainingSet(
-            Columns.of(np.arange(len(y)).astype(str), tags=tags, links=links),
-            hold_out(np.zeros(len(y), int), links, VALIDATION_FRACTION, rng.random(len(y))),
+            Columns.of(np.arange(len(y)).astype(str), tags=tags, groups=groups),
+            draw_validation(np.zeros(len(y), int), groups, VALIDATION_FRACTION, rng.random(len(y))),
             [Descriptor("X", imported=True)],
             [X.astype(np.float32)],
         )
         recipe = TaggerRecipe(seed=int(rng.integers(2**31)))
-        self._tagger = Tagger.fit(TaggingProblem.of(training, KeywordTree(), recipe))
+        self._tagger = Tagger.fit(TaggingProblem.of(training, KeywordTaxonomy(), recipe))
         require_precision(self._tagger, self.precision)
         self.threshold_ = float(self._tagger.keywords.threshold(self.precision))
         return self
@@ -96,6 +96,6 @@ class AutoTagger(ClassifierMixin, Supervised):
         X : rows × features.
         """
         rows = self._rows(X).astype(np.float32)
-        chances = np.zeros((len(rows), len(self.classes_)))
-        chances[:, self._used] = self._tagger.chances([rows])
-        return chances
+        probabilities = np.zeros((len(rows), len(self.classes_)))
+        probabilities[:, self._used] = self._tagger.probabilities([rows])
+        return probabilities

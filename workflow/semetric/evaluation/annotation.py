@@ -22,13 +22,13 @@ KEYWORDS = "keywords"
 @dataclass(frozen=True)
 class Tagged:
     ids: np.ndarray
-    links: np.ndarray
+    groups: np.ndarray
     labels: np.ndarray  # the tagger's keywords, then those that only the truth has
     frequencies: np.ndarray  # training images per keyword
     truth: np.ndarray  # images × labels
     tags: dict[str, np.ndarray]  # by protocol, each image's five
     keywords: np.ndarray  # images × labels: those that hold, however many
-    chances: np.ndarray
+    probabilities: np.ndarray
 
     def given(self, protocol: str) -> np.ndarray:
         """The five tags under a protocol as a mask or, for KEYWORDS, those that hold."""
@@ -37,7 +37,7 @@ class Tagged:
         return as_mask(self.tags[protocol], len(self.labels))
 
     def keyword_scores(self) -> dict[str, float]:
-        return keyword_set_scores(self.truth, self.keywords, self.chances)
+        return keyword_set_scores(self.truth, self.keywords, self.probabilities)
 
     def scores(self, protocol: str) -> dict[str, float]:
         return annotation_scores(self.truth, self.given(protocol))
@@ -61,8 +61,8 @@ class Example:
 class Annotations(Tagged):
     """One run of the grid."""
 
-    validation: Validation
-    held_out: Tagged
+    tuning: Validation
+    validation: Tagged
     state: State
     examples: list[Example]
 
@@ -85,7 +85,7 @@ def f1_interval(
         return np.mean(list(map(f1, seeds, np.split(draws, ends, axis=1))), axis=0)
 
     return resampled_interval(
-        np.concatenate([tagged.links for tagged in ours]),
+        np.concatenate([tagged.groups for tagged in ours]),
         lambda draws: mean_f1(ours, draws) - (mean_f1(theirs, draws) if theirs else 0),
     )
 
@@ -95,8 +95,8 @@ def method_to_store(methods: Mapping[str, Annotations]) -> str:
 
     `auto` gives way only to a clear lead: among many methods, one leads on few images by luck.
     """
-    best = max(methods, key=lambda name: methods[name].validation.f1["independent"])
+    best = max(methods, key=lambda name: methods[name].tuning.f1["independent"])
     if "auto" not in methods:
         return best
-    lead = f1_interval([methods[best].held_out], "independent", [methods["auto"].held_out])
+    lead = f1_interval([methods[best].validation], "independent", [methods["auto"].validation])
     return best if lead.low > 0 else "auto"

@@ -29,7 +29,7 @@ def keyword_scores(tagged: Tagged) -> pd.DataFrame:
         )
     )
     table = tags.join(holding.drop(columns=["label", "images"]).add_prefix("keyword_"))
-    table["average_precision"] = average_precisions(tagged.truth, tagged.chances)
+    table["average_precision"] = average_precisions(tagged.truth, tagged.probabilities)
     return _met(table, "images", "predicted", "keyword_predicted")
 
 

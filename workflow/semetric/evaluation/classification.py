@@ -15,7 +15,7 @@ class Predictions:
     """A classifier's answers on a set of images. Classes are positions among its labels."""
 
     ids: np.ndarray
-    links: np.ndarray
+    groups: np.ndarray
     truth: np.ndarray
     ranking: np.ndarray  # the five best answers
     confidence: np.ndarray

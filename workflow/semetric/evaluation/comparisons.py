@@ -27,7 +27,7 @@ def annotation_runs(results: AnnotationResults, grid: AnnotationGrid) -> pd.Data
     return pd.DataFrame(
         {"dataset": run.dataset, "method": run.method, "protocol": protocol, "seed": run.seed}
         | results[run].scores(protocol)
-        | {"validation_f1": results[run].validation.f1[protocol]}
+        | {"validation_f1": results[run].tuning.f1[protocol]}
         | {"features": "+".join(grid.features)}
         | (results[run].keyword_scores() if protocol == "independent" else {})
         for run in grid.runs()
@@ -50,9 +50,9 @@ def differences(ours: Sequence[Predictions], theirs: Sequence[Predictions]) -> d
     def per_image(seeds: Sequence[Predictions]) -> np.ndarray:
         return np.concatenate([[100.0 * found.right, found.costs] for found in seeds], axis=1)
 
-    links = np.concatenate([found.links for found in ours])
+    groups = np.concatenate([found.groups for found in ours])
     gaps = zip(("accuracy", "cost"), per_image(ours) - per_image(theirs), strict=True)
-    return {score: paired_interval(links, gap) for score, gap in gaps}
+    return {score: paired_interval(groups, gap) for score, gap in gaps}
 
 
 def semantics(results: Results, grid: Grid, dataset: str) -> pd.DataFrame:

@@ -54,7 +54,7 @@ def retrieval_scores(seeds: Sequence[Retrieval]) -> dict[str, float]:
 def precision_lead(ours: Sequence[Retrieval], theirs: Sequence[Retrieval]) -> Interval:
     """Paired by query."""
     gaps = [one.precision - other.precision for one, other in zip(ours, theirs, strict=True)]
-    return paired_interval(np.concatenate([found.links for found in ours]), np.concatenate(gaps))
+    return paired_interval(np.concatenate([found.groups for found in ours]), np.concatenate(gaps))
 
 
 def unknown_runs(unknowns: Mapping[OfMethod, Unknowns]) -> pd.DataFrame:

@@ -64,13 +64,13 @@ def classifier_verdict(results: Results, grid: Grid, stored: Run) -> Verdict:
         if stored not in seeds and seeds[0].name in (known.method for known in standings):
             continue
         found = [results[run] for run in seeds]
-        links, right = (
-            np.concatenate(v) for v in zip(*((f.links, f.right) for f in found), strict=True)
+        groups, right = (
+            np.concatenate(v) for v in zip(*((f.groups, f.right) for f in found), strict=True)
         )
         standing = Standing(
             method=seeds[0].name,
             setting=seeds[0].setting,
-            score=accuracy_interval(links, right)._replace(
+            score=accuracy_interval(groups, right)._replace(
                 value=mean_score(results, seeds, "accuracy")
             ),
             gap=None if stored in seeds else differences(found, own)["accuracy"],
@@ -88,7 +88,7 @@ def tagger_verdict(methods: Mapping[str, Sequence[Annotations]], stored: str) ->
             setting="",
             score=f1_interval(seeds, "independent"),
             gap=None if name == stored else f1_interval(seeds, "independent", methods[stored]),
-            validation=seeds[0].validation.f1["independent"],
+            validation=seeds[0].tuning.f1["independent"],
         )
         for name, seeds in methods.items()
     ]

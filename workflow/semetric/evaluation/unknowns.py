@@ -11,7 +11,7 @@ from semetric.classification.novelty import UNKNOWN_ABOVE
 class Unknowns:
     """For each scored image, under a fit without some of the classes."""
 
-    links: np.ndarray
+    groups: np.ndarray
     is_new: np.ndarray
     novelty: np.ndarray
     doubt: np.ndarray  # the chance of all but the likeliest class

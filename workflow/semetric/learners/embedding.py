@@ -111,8 +111,8 @@ def left_out_loss(
     targets, losses = np.eye(y.max() + 1, dtype=np.float32)[y], []
     for outputs in left_out_by_penalty(gram, targets, groups, PENALTIES):
         evidence = np.array(output_evidence(outputs[judged]))
-        chances = softmax(np.tensordot(fit_sharpness(evidence, y[judged])[0], evidence, 1))
-        losses.append(float(np.sum((chances - targets[judged]) ** 2)) / len(chances))
+        probabilities = softmax(np.tensordot(fit_sharpness(evidence, y[judged])[0], evidence, 1))
+        losses.append(float(np.sum((probabilities - targets[judged]) ** 2)) / len(probabilities))
     return min(losses), PENALTIES[int(np.argmin(losses))]
 
 

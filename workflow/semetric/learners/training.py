@@ -33,8 +33,8 @@ class LinearFit:
     trace: list[float]  # mean loss per row, penalty included, from the start on
     stop_reason: str
     solver: str
-    held_out_trace: list[float]
-    held_out_components: np.ndarray  # fitted without the held-out rows
+    validation_trace: list[float]
+    validation_components: np.ndarray  # fitted without the held-out rows
 
 
 @dataclass
@@ -49,17 +49,17 @@ class Trainer:
     checkpoint: Checkpoint | None = None
 
     @own_threads()
-    def fit(self, X: np.ndarray, y: np.ndarray, held_out: np.ndarray) -> LinearFit:
-        """Find the best number of steps on `held_out` rows, then take as many on all rows."""
+    def fit(self, X: np.ndarray, y: np.ndarray, validation: np.ndarray) -> LinearFit:
+        """Find the best number of steps on `validation` rows, then take as many on all rows."""
         if self.solver == "auto" and len(X) > MOST_AUTO_ROWS:
-            rows = thinned(y, held_out, MOST_AUTO_ROWS, self.rng)
-            X, y, held_out = X[rows], y[rows], held_out[rows]
+            rows = thinned(y, validation, MOST_AUTO_ROWS, self.rng)
+            X, y, validation = X[rows], y[rows], validation[rows]
         sampled = self.solver == "sampled" or (self.solver == "auto" and len(X) > MOST_EXACT_ROWS)
         solver = "sampled" if sampled else "exact"
         pca, variances = fit_pca(X, X.shape[1])
         X = pca(X)
-        judge = _Judge(X, y, held_out, self.rng) if held_out.any() else None
-        stops_early = judge is not None and held_out.sum() >= FEWEST_HELD_OUT
+        judge = _Judge(X, y, validation, self.rng) if validation.any() else None
+        stops_early = judge is not None and validation.sum() >= FEWEST_HELD_OUT
 
         stretches = [_stretch(variances, power) for power in WHITENINGS]
         stretch = stretches[1]
@@ -82,7 +82,7 @@ class Trainer:
                 return stops_early and len(scores) - 1 - int(np.argmax(scores)) >= PATIENCE
 
             is_past_best(start)
-            self._descend(inputs[~held_out], y[~held_out], start, steps, sampled, is_past_best)
+            self._descend(inputs[~validation], y[~validation], start, steps, sampled, is_past_best)
             if stops_early:
                 steps = 1 + int(np.argmax(scores[1:] or [0]))
             trial = path[min(steps, len(path) - 1)]
@@ -164,11 +164,11 @@ class _Judge:
     """Held-out kNN accuracy, averaged over every k up to a limit so that it is less noisy."""
 
     def __init__(
-        self, X: np.ndarray, y: np.ndarray, held_out: np.ndarray, rng: np.random.Generator
+        self, X: np.ndarray, y: np.ndarray, validation: np.ndarray, rng: np.random.Generator
     ) -> None:
-        asked = np.flatnonzero(held_out)[stratified_sample(y[held_out], MOST_HELD_OUT, rng)]
+        asked = np.flatnonzero(validation)[stratified_sample(y[validation], MOST_HELD_OUT, rng)]
         self.queries, self.truth = X[asked].astype(np.float32), y[asked]
-        self.reference, self.y = X[~held_out].astype(np.float32), y[~held_out]
+        self.reference, self.y = X[~validation].astype(np.float32), y[~validation]
         self.most = int(np.clip(np.median(np.bincount(self.y)), 1, 30))
 
     def score(self, A: np.ndarray) -> float:

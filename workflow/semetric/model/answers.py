@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from semetric.classification.novelty import UNKNOWN_ABOVE, Novelty
+from semetric.describing.describing import Batch
 from semetric.errors import InputError, named
 from semetric.model.classifier import Classifier
-from semetric.model.describing import Batch
 
 if TYPE_CHECKING:
     from semetric.model.tagger import Tagger
@@ -88,22 +88,22 @@ def classify(
     vectors, voter = batch.of(classifier.training.descriptors), classifier.voter
     Z = classifier.place(vectors)
     found = voter.neighbours(Z)
-    unrestricted = voter.probabilities(Z, found)
-    chances = unrestricted if allowed is None else voter.probabilities(Z, found, allowed)
-    nodes, masses = classifier.backoff.answer(chances, classifier.penalty(backoff))
+    unrestricted = voter.probabilities_from(Z, found)
+    probabilities = unrestricted if allowed is None else voter.probabilities_from(Z, found, allowed)
+    nodes, masses = classifier.backoff.answer(probabilities, classifier.penalty(backoff))
     alike, distances = classifier.look_alikes(vectors, neighbours)
     strangeness = _strangeness(classifier.novelty, distances, voter.doubts(Z, unrestricted), batch)
     names, answers = classifier.concepts, []
-    for row, best in enumerate(voter.ranking(Z, chances)[:, 0]):
+    for row, best in enumerate(voter.ranking(Z, probabilities)[:, 0]):
         line, below = classifier.lineage(best)
         answer = Prediction(
             label=classifier.labels[best],
-            confidence=float(chances[row, best]),
+            confidence=float(probabilities[row, best]),
             neighbours=tuple(classifier.training.items.ids[alike[row]]),
             concept=names[nodes[row]],
             concept_confidence=min(float(masses[row]), 1.0),
             lineage=line,
-            lineage_confidences=tuple(np.minimum(below @ chances[row], 1).tolist()),
+            lineage_confidences=tuple(np.minimum(below @ probabilities[row], 1).tolist()),
         )
         answers.append(_with_novelty(answer, strangeness[row]))
     return answers
@@ -119,9 +119,12 @@ def tag(
     """The classifier's answers with tags and keywords or, without one, the tagger's own."""
     vectors, names = batch.of(tagger.training.descriptors), tagger.concepts
     scores = tagger.annotator.scores(images := tagger.problem.queries(vectors))
-    chances = tagger.keywords.chances(scores)
-    tags, holds = tagger.tags(scores, chances), tagger.keywords.holding(chances, precision)
-    words, sure = names[tags], np.take_along_axis(chances, tags, axis=1)
+    probabilities = tagger.keywords.probabilities(scores)
+    tags, holds = (
+        tagger.tags(scores, probabilities),
+        tagger.keywords.holding(probabilities, precision),
+    )
+    words, sure = names[tags], np.take_along_axis(probabilities, tags, axis=1)
     if classified is None:
         alike = tagger.training.items.ids[tagger.annotator.neighbours(images, neighbours)]
         plain = map(Prediction, words[:, 0], sure[:, 0].tolist(), map(tuple, alike))
@@ -131,14 +134,14 @@ def tag(
     answers = []
     for row, answer in enumerate(classified):
         held = np.flatnonzero(holds[row])
-        held = held[np.argsort(-chances[row, held], kind="stable")]
+        held = held[np.argsort(-probabilities[row, held], kind="stable")]
         answers.append(
             replace(
                 answer,
                 tags=tuple(words[row]),
                 tag_confidences=tuple(sure[row].tolist()),
                 keywords=tuple(names[held]),
-                keyword_confidences=tuple(chances[row, held].tolist()),
+                keyword_confidences=tuple(probabilities[row, held].tolist()),
             )
         )
     return answers

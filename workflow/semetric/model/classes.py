@@ -5,9 +5,9 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from semetric.dataset.hierarchy import Hierarchy
-from semetric.dataset.placement import label_words, place
 from semetric.dataset.spreadsheets import same_text
+from semetric.dataset.taxonomy_files.placement import label_words, place
+from semetric.dataset.taxonomy_files.source import TaxonomySource
 from semetric.errors import named
 from semetric.taxonomy.graph import Taxonomy
 
@@ -18,7 +18,7 @@ LINEAGES_SHOWN = 3
 class Classes:
     labels: np.ndarray  # sorted
     taxonomy: Taxonomy
-    hierarchy: Hierarchy | None = None  # what places further labels; format 1 kept none
+    taxonomy_source: TaxonomySource | None = None  # what places further labels; format 1 kept none
     notices: list[str] = field(default_factory=list)
     descriptions: dict[str, str] = field(default_factory=dict)
     prompts: list[str] = field(default_factory=list)  # for an image-text model
@@ -27,12 +27,12 @@ class Classes:
     def placed(
         cls,
         labels: Iterable[str],
-        hierarchy: Hierarchy,
+        taxonomy_source: TaxonomySource,
         descriptions: dict[str, str] | None = None,
         lenient: bool = False,
     ) -> "Classes":
         names, described = sorted(set(labels)), descriptions or {}
-        found, prompts = place(hierarchy, names, lenient=lenient), []
+        found, prompts = place(taxonomy_source, names, lenient=lenient), []
         for name, (words, parent) in zip(names, label_words(found, names), strict=True):
             kind = f", a kind of {parent}" if parent and parent.lower() != words.lower() else ""
             prompts.append(
@@ -41,7 +41,12 @@ class Classes:
         unused = sorted(described.keys() - set(map(same_text, names)))
         notices = found.notices + [f"described, but no class: {named(unused)}"] * bool(unused)
         return cls(
-            np.array(names, object), found.taxonomy, found.hierarchy, notices, described, prompts
+            np.array(names, object),
+            found.taxonomy,
+            found.taxonomy_source,
+            notices,
+            described,
+            prompts,
         )
 
     def with_labels(self, labels: Iterable[str]) -> "Classes":
@@ -49,9 +54,9 @@ class Classes:
         new = sorted(set(labels) - set(self.labels))
         if not new:
             return self
-        if self.hierarchy:
+        if self.taxonomy_source:
             return self.placed(
-                [*self.labels, *new], self.hierarchy, self.descriptions, lenient=True
+                [*self.labels, *new], self.taxonomy_source, self.descriptions, lenient=True
             )
         old, names = self.taxonomy, np.array([*self.labels, *new], object)
         nodes, order = (
@@ -74,7 +79,7 @@ class Classes:
 
     def similarity(self, measure: str, training_labels: np.ndarray) -> np.ndarray:
         """Outside WordNet, a concept's information comes from how many training images it has."""
-        if not self.hierarchy or self.hierarchy.kind == "wordnet":
+        if not self.taxonomy_source or self.taxonomy_source.kind == "wordnet":
             return self.taxonomy.similarity(measure)
         images = np.bincount(self.numbers(training_labels), minlength=len(self.labels)).clip(1)
         information = np.log(images.sum() / (images @ self.taxonomy.under)).tolist()
@@ -82,7 +87,7 @@ class Classes:
 
     def lineages(self) -> list[str]:
         """A few, by which a reader sees whether the taxonomy was understood."""
-        if self.hierarchy and self.hierarchy.kind == "flat":
+        if self.taxonomy_source and self.taxonomy_source.kind == "flat":
             return []
         shown = np.unique(np.linspace(0, len(self.labels) - 1, LINEAGES_SHOWN).astype(int))
         labels = self.labels.tolist()

@@ -9,7 +9,13 @@ import numpy as np
 from semetric.classification.decision import favouring_rare_classes, within_allowance
 from semetric.classification.recipe import Recipe
 from semetric.classification.space import Notes, Problem, Space
-from semetric.classification.voting import Voter, Votes, calibrated_chances, cost_of, trial_votes
+from semetric.classification.voting import (
+    Voter,
+    Votes,
+    calibrated_probabilities,
+    cost_of,
+    left_out_votes,
+)
 from semetric.grid import NO_MEASURE, SHUFFLED, TEXTLESS
 from semetric.learners.grid_walk import Settings
 from semetric.learners.label_text import USUAL_WEIGHT, text_scores
@@ -66,7 +72,7 @@ class ClassificationProblem:
         from semetric.learners.fusion import fit_fusion
 
         rng = rng_for(self.recipe.seed, "fusion")
-        return fit_fusion(self.training.vectors, self.y, self.training.items.links, rng)
+        return fit_fusion(self.training.vectors, self.y, self.training.items.groups, rng)
 
     def learn(
         self,
@@ -86,7 +92,7 @@ class ClassificationProblem:
             text = text_scores(
                 training.vectors[training.position(self.text.feature)], self.text.vectors
             )
-        given = X, self.y, training.items.links, training.held_out, similarity
+        given = X, self.y, training.items.groups, training.validation, similarity
         settings = recipe.training, checkpoint, kept or {}
         problem = Problem(*given, rng_for(recipe.seed, "metric"), *settings, is_fused, text)
         return load(METHODS[recipe.method].code)(problem)
@@ -104,24 +110,26 @@ class ClassificationProblem:
         k = recipe.k or int(space.notes.settings.get("k", DEFAULT_K))
 
         def under(cost: np.ndarray) -> tuple[Voter, np.ndarray, np.ndarray]:
-            links = self.training.items.links
-            voter, rows, chances = calibrated_chances(
-                space, self.y, links, cost, k, recipe.decision
+            groups = self.training.items.groups
+            voter, rows, probabilities = calibrated_probabilities(
+                space, self.y, groups, cost, k, recipe.decision
             )
-            return replace(voter, balance=float(recipe.balance == "equal")), rows, chances
+            return replace(voter, balance=float(recipe.balance == "equal")), rows, probabilities
 
-        voter, rows, chances = under(self.cost())
+        voter, rows, probabilities = under(self.cost())
         if METHODS[recipe.method].adapts and recipe.decision == "balanced" and len(rows):
-            plain, _, plain_chances = (
-                under(cost_of(None, count)) if space.by_outputs else (voter, rows, chances)
+            plain, _, plain_probabilities = (
+                under(cost_of(None, count)) if space.by_outputs else (voter, rows, probabilities)
             )
-            if heeding := within_allowance(voter, chances, plain_chances, self.y[rows]):
+            if heeding := within_allowance(voter, probabilities, plain_probabilities, self.y[rows]):
                 voter = heeding
             else:
-                voter, chances = plain, plain_chances
+                voter, probabilities = plain, plain_probabilities
             if recipe.balance == "auto":
-                voter = favouring_rare_classes(voter, chances, plain_chances, self.y[rows])
-        return voter, LeftOut(rows, trial_votes(voter, space, rows, chances))
+                voter = favouring_rare_classes(
+                    voter, probabilities, plain_probabilities, self.y[rows]
+                )
+        return voter, LeftOut(rows, left_out_votes(voter, space, rows, probabilities))
 
     def _among_trained(self, matrix: np.ndarray) -> np.ndarray:
         """A classes × classes matrix for the trained ones, shuffled in that control."""

@@ -77,12 +77,12 @@ class Classifier:
         """The second half of `fit`, which the workflow repeats for each k."""
         training, trained = problem.training, problem.trained
         voter, left_out = problem.calibrate(space)
-        items, chances = training.items[left_out.rows], left_out.votes.probabilities
+        items, probabilities = training.items[left_out.rows], left_out.votes.probabilities
         backoff = Backoff(problem.named.taxonomy, trained)
         novelty = None
         if training.vectors and len(items):
             novelty = training.novelty(
-                left_out.rows, voter.doubts(space.trial_of(left_out.rows), chances)
+                left_out.rows, voter.doubts(space.left_out_places(left_out.rows), probabilities)
             )
         fitted = cls(
             recipe=problem.recipe,
@@ -93,8 +93,8 @@ class Classifier:
             steps=[*steps, space.projection],
             text=problem.text,
             voter=voter,
-            validated=backoff.curve(chances, problem.named.numbers(items.labels))[:, 0],
-            validation_size=independent_count(items.links),
+            validated=backoff.curve(probabilities, problem.named.numbers(items.labels))[:, 0],
+            validation_size=independent_count(items.groups),
             notes=replace(space.notes, settings=space.notes.settings | _leanings(voter, fusion)),
             tuned_on=len(training),
             novelty=novelty,
@@ -186,26 +186,30 @@ class Classifier:
         return penalty_for(accuracy or self.recipe.backoff, self.validated, self.validation_size)
 
     def look_alikes(
-        self, vectors: Sequence[np.ndarray], count: int, links: np.ndarray | None = None
+        self, vectors: Sequence[np.ndarray], count: int, groups: np.ndarray | None = None
     ) -> tuple[np.ndarray, np.ndarray]:
         """As `TrainingSet.look_alikes`. Format 1 has only the images that vote."""
         if not self.training.complete:
             return nearest(self.place(vectors), self.voter.reference, count)
-        return self.training.look_alikes(vectors, count, links)
+        return self.training.look_alikes(vectors, count, groups)
 
-    def chances(self, vectors: Sequence[np.ndarray]) -> np.ndarray:
-        return self.voter.chances(self.place(vectors))
+    def probabilities(self, vectors: Sequence[np.ndarray]) -> np.ndarray:
+        return self.voter.probabilities(self.place(vectors))
 
     def classes_under(self, concept: str) -> np.ndarray | None:
         """A mask of the `labels` at or below a concept. None if the taxonomy lacks it."""
         node = self.taxonomy.find(concept, self.classes.labels.tolist())
         return None if node is None else self.taxonomy.under[self.trained, node]
 
-    def meanings(self, chances: np.ndarray, similarity: np.ndarray | None = None) -> np.ndarray:
+    def meanings(
+        self, probabilities: np.ndarray, similarity: np.ndarray | None = None
+    ) -> np.ndarray:
         """Rows whose inner product is the similarity to expect between two images' classes."""
         root = self._lcs_root if similarity is None else _root(similarity)
         return in_blocks(
-            lambda rows: (chances[rows] @ root).astype(np.float32), len(chances), 8 * len(root)
+            lambda rows: (probabilities[rows] @ root).astype(np.float32),
+            len(probabilities),
+            8 * len(root),
         )
 
     @cached_property
@@ -226,12 +230,12 @@ class Classifier:
         chosen = self.backoff.curve(votes.probabilities, truth, np.array([self.penalty()]))[0]
         scores |= {"backoff_accuracy": 100 * chosen[0], "backoff_specificity": chosen[1]}
         costs = 1 - self.taxonomy.similarity("lcs")[truth, ranking[:, 0]]
-        per_image = items.ids, items.links, truth, ranking, confidence, costs
+        per_image = items.ids, items.groups, truth, ranking, confidence, costs
         return Predictions(*per_image, np.zeros((0, 2)), scores, self.notes, {})
 
     def expecting(self, found: Predictions, kind: str = "left_out") -> "Classifier":
         """With these scores as the ones to expect. They are of "left_out" or of "test" images."""
-        _, low, high = accuracy_interval(found.links, found.right)
+        _, low, high = accuracy_interval(found.groups, found.right)
         scores = {"accuracy": found.scores["accuracy"], "accuracy_low": low, "accuracy_high": high}
         scores |= {name: found.scores[name] for name in ("macro_accuracy", "hierarchical_cost")}
         return replace(self, expected=scores | {f"{kind}_images": len(found.ids)})

@@ -14,7 +14,7 @@ from semetric.annotation.scores import top_tags
 from semetric.annotation.settings import State, Validation
 from semetric.classification.novelty import Novelty
 from semetric.dataset.columns import Columns
-from semetric.dataset.keyword_tree import KeywordTree, words_in
+from semetric.dataset.taxonomy_files.keyword_taxonomy import KeywordTaxonomy, words_in
 from semetric.evaluation.annotation import KEYWORDS, Tagged, f1_interval
 from semetric.model.tagging_problem import GlobalMetric, LabelMetrics, TaggingProblem
 from semetric.model.training_set import RETUNE_GROWTH, TrainingSet
@@ -31,8 +31,8 @@ class Tagger:
     tuned_on: int  # training images when the kernel's settings were chosen
     novelty: Novelty | None = None
     expected: dict[str, float] = field(default_factory=dict)  # scores on the held-out images
-    validation: Validation | None = None  # these two are not stored
-    held_out: Tagged | None = None
+    tuning: Validation | None = None  # these two are not stored
+    validation: Tagged | None = None
 
     @classmethod
     def fit(
@@ -57,19 +57,19 @@ class Tagger:
                 np.concatenate([getattr(shard, name) for shard in filled])[order] for name in "uvb"
             )
         annotator, training = load(entry.code)(problem.corpus, state), problem.training
-        validation, (rows, scores) = annotator.train(problem.sample(found), training.held_out)
+        tuning, (rows, scores) = annotator.train(problem.sample(found), training.validation)
         tagger = cls(problem, annotator.state, len(training))
-        tagger.keywords.fit(scores, problem.corpus.labels[rows], training.items.links[rows])
-        own = training.held_out[rows]
-        held_out = tagger.assess(scores.of(own), training.items[rows[own]])
-        return replace(tagger, validation=validation, held_out=held_out)
+        tagger.keywords.fit(scores, problem.corpus.labels[rows], training.items.groups[rows])
+        own = training.validation[rows]
+        validation = tagger.assess(scores.of(own), training.items[rows[own]])
+        return replace(tagger, tuning=tuning, validation=validation)
 
     def calibrated(self, found: Tagged | None = None, kind: str = "left_out") -> "Tagger":
         """Ready to store: it knows what is strange, and which scores to expect.
 
         Those are `found`, or else the held-out images'.
         """
-        found, count = found or self.held_out, len(self.training)
+        found, count = found or self.validation, len(self.training)
         assert found
         novelty = self.training.novelty(np.arange(count), np.empty((count, 0)))
         scores: dict[str, float] = {}
@@ -80,7 +80,7 @@ class Tagger:
         scores |= {name: every[name] for name in EXPECTED}
         return replace(self, novelty=novelty, expected=scores | {f"{kind}_images": len(found.ids)})
 
-    def updated(self, training: TrainingSet, tree: KeywordTree) -> "Tagger":
+    def updated(self, training: TrainingSet, tree: KeywordTaxonomy) -> "Tagger":
         """Fitted again by the same method. Its kernel stays too, until the data outgrow it."""
         problem = TaggingProblem.of(training, tree, self.problem.recipe)
         if "penalty" not in self.state or len(training) > RETUNE_GROWTH * self.tuned_on:
@@ -125,21 +125,21 @@ class Tagger:
     def scores(self, vectors: Sequence[np.ndarray]) -> Scores:
         return self.annotator.scores(self.problem.queries(vectors))
 
-    def tags(self, scores: Scores, chances: np.ndarray) -> np.ndarray:
+    def tags(self, scores: Scores, probabilities: np.ndarray) -> np.ndarray:
         """Each image's five labels under `independent`, the likeliest first."""
         tags = top_tags(scores.independent / self.state["levels"])
-        order = np.argsort(-np.take_along_axis(chances, tags, axis=1), axis=1, kind="stable")
+        order = np.argsort(-np.take_along_axis(probabilities, tags, axis=1), axis=1, kind="stable")
         return np.take_along_axis(tags, order, axis=1)
 
-    def chances(self, vectors: Sequence[np.ndarray]) -> np.ndarray:
-        return self._chances(self.scores(vectors))
+    def probabilities(self, vectors: Sequence[np.ndarray]) -> np.ndarray:
+        return self._probabilities(self.scores(vectors))
 
-    def left_out_chances(self) -> np.ndarray:
+    def left_out_probabilities(self) -> np.ndarray:
         """Of each training image, from the images outside its group."""
-        return self._chances(self.annotator.scores(self.problem.corpus.images))
+        return self._probabilities(self.annotator.scores(self.problem.corpus.images))
 
-    def _chances(self, scores: Scores) -> np.ndarray:
-        return self.keywords.chances(scores)[:, : len(self.labels)]
+    def _probabilities(self, scores: Scores) -> np.ndarray:
+        return self.keywords.probabilities(scores)[:, : len(self.labels)]
 
     def classes_under(self, concept: str) -> np.ndarray:
         """A mask of the `labels` at or below a keyword or a concept."""
@@ -148,27 +148,27 @@ class Tagger:
         return np.array([concept in (word, *above) for word, above in lines])
 
     @staticmethod
-    def meanings(chances: np.ndarray) -> np.ndarray:
+    def meanings(probabilities: np.ndarray) -> np.ndarray:
         """Rows whose inner product is the cosine between two images' keywords."""
-        lengths = np.linalg.norm(chances, axis=1, keepdims=True)
-        return (chances / np.maximum(lengths, 1e-12)).astype(np.float32)
+        lengths = np.linalg.norm(probabilities, axis=1, keepdims=True)
+        return (probabilities / np.maximum(lengths, 1e-12)).astype(np.float32)
 
     def assess(self, scores: Scores, items: Columns) -> Tagged:
         """Its tags and keywords, beside the items' own. Keywords that it lacks count."""
-        chances, known = self._chances(scores), self.problem.vocabulary
+        probabilities, known = self._probabilities(scores), self.problem.vocabulary
         tags = {
-            "independent": self.tags(scores, chances),
+            "independent": self.tags(scores, probabilities),
             "batch": top_tags(batch_scores(scores.batch)),
         }
         unseen = sorted({*words_in(items.tags)} - {*known})
-        chances = np.pad(chances, ((0, 0), (0, len(unseen))))
+        probabilities = np.pad(probabilities, ((0, 0), (0, len(unseen))))
         return Tagged(
             ids=items.ids,
-            links=items.links,
+            groups=items.groups,
             labels=np.array(known + unseen, object),
             frequencies=np.pad(self.keywords.frequencies, (0, len(unseen))),
             truth=self.problem.tree.indicators(items.tags, known + unseen),
             tags=tags,
-            keywords=chances >= self.keywords.threshold(),
-            chances=chances.astype(np.float32),
+            keywords=probabilities >= self.keywords.threshold(),
+            probabilities=probabilities.astype(np.float32),
         )

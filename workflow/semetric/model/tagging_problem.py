@@ -7,11 +7,11 @@ from functools import cached_property
 import numpy as np
 
 from semetric.annotation.annotator import Sample
-from semetric.annotation.corpus import Corpus, Images, Metric, feature_scales, prepared
+from semetric.annotation.corpus import Corpus, Images, WeightedMetric, feature_scales, prepared
 from semetric.annotation.pairs import Neighbourhoods, find_neighbourhoods
 from semetric.annotation.settings import TaggerRecipe
 from semetric.blocks import in_threads, with_progress
-from semetric.dataset.keyword_tree import KeywordTree, words_in
+from semetric.dataset.taxonomy_files.keyword_taxonomy import KeywordTaxonomy, words_in
 from semetric.errors import InputError
 from semetric.model.training_set import TrainingSet
 from semetric.splits import rng_for
@@ -37,15 +37,17 @@ class LabelMetrics:
 @dataclass(frozen=True)
 class TaggingProblem:
     training: TrainingSet
-    tree: KeywordTree
+    tree: KeywordTaxonomy
     recipe: TaggerRecipe
     vocabulary: list[str]
     roots: list[bool]  # for each descriptor, whether its square root is taken
     scales: np.ndarray
 
     @classmethod
-    def of(cls, training: TrainingSet, tree: KeywordTree, recipe: TaggerRecipe) -> "TaggingProblem":
-        if not training.held_out.any():
+    def of(
+        cls, training: TrainingSet, tree: KeywordTaxonomy, recipe: TaggerRecipe
+    ) -> "TaggingProblem":
+        if not training.validation.any():
             raise InputError("no training image is left to validate on: are all in one group?")
         if not (vocabulary := words_in(training.items.tags)):
             raise InputError("no training image has a label")
@@ -60,19 +62,19 @@ class TaggingProblem:
     @cached_property
     def corpus(self) -> Corpus:
         items, features = self.training.items, self.queries(self.training.vectors).features
-        images = Images(features, items.links, np.arange(len(items)))
+        images = Images(features, items.groups, np.arange(len(items)))
         kinds = [descriptor.distance for descriptor in self.training.descriptors]
         return Corpus(images, self.tree.indicators(items.tags, self.vocabulary), kinds, self.scales)
 
     def sample(self, found: Neighbourhoods | None = None) -> Sample:
-        seed, outside = self.recipe.seed, np.flatnonzero(~self.training.held_out)
+        seed, outside = self.recipe.seed, np.flatnonzero(~self.training.validation)
         usable = rng_for(seed, "subsample").permutation(outside)
         rows = np.sort(usable[: max(2, round(self.recipe.subsample * len(usable)))])
         return Sample(self.corpus[rows], found, rng_for(seed, "lesson"), self.recipe)
 
     def neighbourhoods(self) -> Neighbourhoods:
         corpus = self.sample().corpus
-        return find_neighbourhoods(Metric(corpus), corpus, self.recipe.k1)
+        return find_neighbourhoods(WeightedMetric(corpus), corpus, self.recipe.k1)
 
     def global_metric(self, found: Neighbourhoods) -> GlobalMetric:
         from semetric.annotation.large_margin import fit_global_metric
@@ -83,7 +85,7 @@ class TaggingProblem:
             u, v = np.ones(len(corpus.kinds), np.float32), np.ones(corpus.width, np.float32)
             return GlobalMetric(u, v, found)
         weights = fit_global_metric(sample)
-        metric = Metric(corpus, weights["u"], weights["v"])
+        metric = WeightedMetric(corpus, weights["u"], weights["v"])
         return GlobalMetric(
             **weights, found=find_neighbourhoods(metric, corpus, found.nearest.shape[2])
         )

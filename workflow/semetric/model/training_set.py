@@ -20,7 +20,7 @@ MOST_NOVELTY_IMAGES = 5_000
 @dataclass(frozen=True)
 class TrainingSet:
     items: Columns
-    held_out: np.ndarray  # the images that settings are chosen on; the last fit sees them too
+    validation: np.ndarray  # the images that settings are chosen on; the last fit sees them too
     descriptors: list[Descriptor] = field(default_factory=list)
     vectors: list[np.ndarray] = field(default_factory=list)  # for each descriptor, a row per image
     complete: bool = True  # not so from format 1, which kept only what its answers need
@@ -30,7 +30,9 @@ class TrainingSet:
 
     def __getitem__(self, rows: np.ndarray) -> "TrainingSet":
         vectors = [part[rows] for part in self.vectors]
-        return replace(self, items=self.items[rows], held_out=self.held_out[rows], vectors=vectors)
+        return replace(
+            self, items=self.items[rows], validation=self.validation[rows], vectors=vectors
+        )
 
     @property
     def feature(self) -> str:
@@ -52,19 +54,19 @@ class TrainingSet:
         return Index(self.looks)
 
     def look_alikes(
-        self, vectors: Sequence[np.ndarray], count: int, links: np.ndarray | None = None
+        self, vectors: Sequence[np.ndarray], count: int, groups: np.ndarray | None = None
     ) -> tuple[np.ndarray, np.ndarray]:
-        """Rows and squared distances of the images that look most alike, outside the `links`."""
+        """Rows and squared distances of the images that look most alike, outside the `groups`."""
         if not len(self):
             return np.zeros((len(vectors[0]), 0), int), np.zeros((len(vectors[0]), 0))
-        apart = None if links is None else (links, self.items.links)
+        apart = None if groups is None else (groups, self.items.groups)
         return self.index.nearest(self.look(vectors), count, apart)
 
     def novelty(self, rows: np.ndarray, doubts: np.ndarray) -> Novelty:
         """Calibrated on these left-out rows, each against the images outside its group."""
         some = np.random.default_rng(0).permutation(len(rows))[:MOST_NOVELTY_IMAGES]
-        vectors, links = [v[rows[some]] for v in self.vectors], self.items.links[rows[some]]
-        return Novelty.of(np.hstack([self.look_alikes(vectors, 1, links)[1], doubts[some]]))
+        vectors, groups = [v[rows[some]] for v in self.vectors], self.items.groups[rows[some]]
+        return Novelty.of(np.hstack([self.look_alikes(vectors, 1, groups)[1], doubts[some]]))
 
     def require_complete(self, to: str) -> None:
         if not self.complete:

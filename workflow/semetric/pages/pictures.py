@@ -7,7 +7,7 @@ from PIL import Image
 
 from semetric.blocks import in_threads
 from semetric.dataset.columns import Columns
-from semetric.dataset.images import read_image
+from semetric.dataset.images.reading import read_image
 from semetric.errors import InputError
 
 SIDE, SMALL_SIDE = 128, 80

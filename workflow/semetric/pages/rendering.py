@@ -14,7 +14,7 @@ from semetric import __version__
 from semetric.bundle import PACKAGE
 from semetric.errors import counted
 
-TEMPLATES = PACKAGE / "pages" / "templates"
+TEMPLATES = [PACKAGE / "pages" / own / "templates" for own in ("", "report", "review")]
 
 
 def render(page: str, scripts: Sequence[str], **values: object) -> str:
@@ -60,4 +60,4 @@ def _name(text: str) -> Markup:
 
 
 def _source(name: str) -> str:
-    return (TEMPLATES / name).read_text(encoding="utf-8")
+    return jinja2.FileSystemLoader(TEMPLATES).get_source(_environment(), name)[0]

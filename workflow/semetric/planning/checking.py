@@ -13,7 +13,7 @@ import yaml
 
 from semetric import registry
 from semetric.bundle import ROOT
-from semetric.dataset.archives import is_address
+from semetric.dataset.sources.archives import is_address
 from semetric.dataset.spreadsheets import read_text
 from semetric.descriptors.describer import Descriptor
 from semetric.errors import InputError, listed

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, fields
 from typing import TypeVar
 
 from semetric.annotation.settings import Lsdm, TaggerRecipe
-from semetric.classification.recipe import Recipe, Training
+from semetric.classification.recipe import Optimiser, Recipe
 from semetric.descriptors.describer import Descriptor
 from semetric.grid import AnnotationGrid, Grid
 from semetric.registry import Settings
@@ -44,7 +44,7 @@ class Classification(Grid):
     balance: str
     unknowns: list[str]
     focus: list[str]
-    training: Training
+    training: Optimiser
 
     @property
     def grid(self) -> Grid:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from semetric import registry
-from semetric.dataset.imports import Import
+from semetric.dataset.embeddings.imports import Import
 from semetric.planning import fingerprints
 from semetric.planning.images import ImagePlan
 from semetric.planning.jobs import Inputs, Wildcards, job

@@ -4,8 +4,8 @@ import os
 from pathlib import Path
 from typing import Any
 
-from semetric.dataset import lear
-from semetric.dataset.listing import Listing, Source, list_items
+from semetric.dataset.sources import lear
+from semetric.dataset.sources.listing import Listing, Source, list_items
 from semetric.errors import InputError, named
 from semetric.planning import fingerprints
 from semetric.planning.config import Config
@@ -152,7 +152,7 @@ class ImagePlan:
     def training_pictures(self, dataset: str) -> str:
         """A digest of all that decides which pictures are for training, and not of their paths."""
         summary = self.summary(dataset)
-        deciding = ["ids", "splits"] if summary.splits else ["ids", "labels", "groups"]
+        deciding = ["ids", "splits"] if summary.splits else ["ids", "labels", "group_names"]
         fraction = 0 if summary.splits else self.config.datasets[dataset].test_fraction
         stages = (f"stages.images.{name}" for name in ("inspection", "manifest", "split"))
         columns = [summary.columns[name] for name in deciding]

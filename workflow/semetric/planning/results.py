@@ -136,7 +136,7 @@ class ResultPlan:
 
     def report_job(self, w: Wildcards) -> str:
         section = self.config.classification
-        templates = fingerprints.of_content(sorted(PACKAGE.glob("pages/templates/*")))
+        templates = fingerprints.of_content(sorted(PACKAGE.glob("pages/**/templates/*")))
         focus = section.focus if section else []
         return self.both_tasks_job("report", w, focus=focus, templates=templates)
 

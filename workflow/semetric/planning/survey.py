@@ -9,7 +9,7 @@ import numpy as np
 
 from semetric.blocks import with_progress
 from semetric.dataset import items
-from semetric.dataset.ledger import Ledger, stamp
+from semetric.dataset.images.ledger import Ledger, stamp
 from semetric.dataset.shards import shard_rows
 from semetric.errors import InputError
 from semetric.planning.fingerprints import digest, of_texts
@@ -44,8 +44,9 @@ class Survey:
         kept = [item for item in found.items if not item.remove]
         columns = {
             f"{name}s": list(map(attrgetter(name), kept))
-            for name in ("id", "path", "label", "split", "group")
+            for name in ("id", "path", "label", "split")
         }
+        columns["group_names"] = [item.group for item in kept]
         columns["tags"] = ["|".join(item.tags) for item in kept]
         self.digests = {name: of_texts(column) for name, column in columns.items()}
         more = found.notices, found.imageless, found.keyword_parents

@@ -12,4 +12,4 @@ def training_set(
     manifest: Manifest, split: Split, features: Sequence[Features] = ()
 ) -> TrainingSet:
     descriptors, vectors = [f.descriptor for f in features], [f.vectors for f in features]
-    return TrainingSet(manifest, split.held_out, descriptors, vectors)[~split.test]
+    return TrainingSet(manifest, split.validation, descriptors, vectors)[~split.test]

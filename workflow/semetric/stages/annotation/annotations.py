@@ -32,17 +32,17 @@ def run(
     if split.test.any():
         images = problem.queries([feature.vectors[split.test] for feature in features])
     else:
-        images = problem.corpus.images[split.held_out]
+        images = problem.corpus.images[split.validation]
     features.clear()  # the largest arrays of the job, and copied by now
     tagger = Tagger.fit(problem, neighbourhoods, start, label_metrics)
     scores = tagger.annotator.scores(images)
     found = tagger.assess(scores, manifest[split.scored])  # test labels are first read here
-    assert tagger.validation and tagger.held_out
-    logging.getLogger("semetric").info("%s\n%s", tagger.validation, found.scores("independent"))
+    assert tagger.tuning and tagger.validation
+    logging.getLogger("semetric").info("%s\n%s", tagger.tuning, found.scores("independent"))
     return Annotations(
         **vars(found),
+        tuning=tagger.tuning,
         validation=tagger.validation,
-        held_out=tagger.held_out,
         state=tagger.state,
         examples=_examples(tagger, images),
     )

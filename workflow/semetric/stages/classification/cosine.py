@@ -13,4 +13,4 @@ def run(manifest: Manifest, split: Split, classes: Classes, features: Features) 
     items, vectors = manifest[split.scored], features.vectors[split.scored]
     vectors /= np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-30)
     lcs = classes.taxonomy.similarity("lcs")
-    return retrieve(vectors, classes.numbers(items.labels), items.links, lcs)
+    return retrieve(vectors, classes.numbers(items.labels), items.groups, lcs)

@@ -44,7 +44,7 @@ def run(
     logging.getLogger("semetric").info("%s", space.notes)
     checkpoint.discard()
     if not split.test.any():
-        test = space.trial_of(split.held_out)
+        test = space.left_out_places(split.validation)
     else:
         test = space.projection(source.vectors[split.test])
         test = with_text(test, read[0].vectors[split.test], text, space.notes) if text else test

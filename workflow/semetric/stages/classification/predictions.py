@@ -20,12 +20,12 @@ def run(
     problem = ClassificationProblem(training_set(manifest, split), classes, recipe, metric.text)
     classifier, items = Classifier.calibrated(problem, metric.space), manifest[split.scored]
     # Every method is compared on the same held-out images.
-    validation = {"validation_accuracy": 0.0, "validation_cost": 0.0}
-    if split.held_out.any():
+    checked = {"validation_accuracy": 0.0, "validation_cost": 0.0}
+    if split.validation.any():
         assert classifier.left_out
-        votes = classifier.left_out.votes_for(problem.training.held_out)
-        scores = classifier.assess(votes, manifest[split.held_out]).scores
-        validation = {
+        votes = classifier.left_out.votes_for(problem.training.validation)
+        scores = classifier.assess(votes, manifest[split.validation]).scores
+        checked = {
             "validation_accuracy": scores["accuracy"],
             "validation_cost": scores["hierarchical_cost"],
         }
@@ -33,13 +33,11 @@ def run(
         votes = classifier.voter(metric.test)
     found = classifier.assess(votes, items)
 
-    against = found.truth, items.links, classes.taxonomy.similarity("lcs")
+    against = found.truth, items.groups, classes.taxonomy.similarity("lcs")
     meanings = classifier.meanings(votes.probabilities, 1 - problem.cost())
     retrieval = {
         "space": retrieve(metric.test, *against, "distance"),
         "meaning": retrieve(meanings, *against),
     }
     curve = classifier.backoff.curve(votes.probabilities, found.truth)
-    return replace(
-        found, backoff_curve=curve, scores=found.scores | validation, retrieval=retrieval
-    )
+    return replace(found, backoff_curve=curve, scores=found.scores | checked, retrieval=retrieval)

@@ -1,7 +1,7 @@
 """Place the classes in WordNet, in the user's own taxonomy, or side by side."""
 
-from semetric.dataset.descriptions import read_descriptions
-from semetric.dataset.hierarchy import read_hierarchy
+from semetric.dataset.taxonomy_files.descriptions import read_descriptions
+from semetric.dataset.taxonomy_files.source import read_taxonomy_source
 from semetric.errors import warn
 from semetric.model.classes import Classes
 from semetric.stages.images.artifacts import Manifest
@@ -19,7 +19,7 @@ def run(
 ) -> Classes:
     """Where an image-text model can know a class `by_name`, it needs no image."""
     labels = [*manifest.labels, *(manifest.imageless if by_name else [])]
-    hierarchy = read_hierarchy(taxonomy, concepts, within, ic)
-    classes = Classes.placed(labels, hierarchy, read_descriptions(descriptions))
+    taxonomy_source = read_taxonomy_source(taxonomy, concepts, within, ic)
+    classes = Classes.placed(labels, taxonomy_source, read_descriptions(descriptions))
     warn(*classes.notices)
     return classes

@@ -25,20 +25,20 @@ def run(
     )
     kept = set(labels[max(1, round(LEFT_OUT * len(labels))) :].tolist())
     known = np.array([label in kept for label in manifest.labels])
-    rows, links = known & ~split.scored, manifest.links[split.scored]
-    items, nothing = manifest[rows], np.zeros(len(links))
+    rows, groups = known & ~split.scored, manifest.groups[split.scored]
+    items, nothing = manifest[rows], np.zeros(len(groups))
     if len(kept) < 2:
-        return Unknowns(links, nothing > 0, nothing, nothing)
+        return Unknowns(groups, nothing > 0, nothing, nothing)
     descriptors, vectors = (
         [part.descriptor for part in parts],
         [part.vectors[rows] for part in parts],
     )
-    training = TrainingSet(items, draw_split(items, recipe.seed).held_out, descriptors, vectors)
+    training = TrainingSet(items, draw_split(items, recipe.seed).validation, descriptors, vectors)
     classifier = Classifier.fit(ClassificationProblem(training, classes, recipe))
     if not classifier.novelty:
-        return Unknowns(links, nothing > 0, nothing, nothing)
+        return Unknowns(groups, nothing > 0, nothing, nothing)
     queries = [part.vectors[split.scored] for part in parts]
     Z = classifier.place(queries)
-    doubts = classifier.voter.doubts(Z, classifier.voter.chances(Z))
+    doubts = classifier.voter.doubts(Z, classifier.voter.probabilities(Z))
     novelty = classifier.novelty(np.hstack([classifier.look_alikes(queries, 1)[1], doubts]))
-    return Unknowns(links, ~known[split.scored], novelty, doubts[:, 0])
+    return Unknowns(groups, ~known[split.scored], novelty, doubts[:, 0])

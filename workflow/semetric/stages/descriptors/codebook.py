@@ -1,8 +1,8 @@
 """Fit visual words on patches of training images."""
 
 from semetric.dataset.splitting import Split
+from semetric.describing.fitted_descriptors import with_codebook
 from semetric.descriptors.describer import Descriptor
-from semetric.model.fitted_descriptors import with_codebook
 from semetric.stages.descriptors.artifacts import Codebook
 from semetric.stages.images.artifacts import Manifest
 

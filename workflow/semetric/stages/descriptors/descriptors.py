@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from semetric.blocks import with_progress
-from semetric.dataset.images import read_image
+from semetric.dataset.images.reading import read_image
 from semetric.descriptors.describer import Descriptor
 from semetric.stages.descriptors.artifacts import Codebook, Descriptors, Network
 from semetric.stages.descriptors.describing import described, describer_for

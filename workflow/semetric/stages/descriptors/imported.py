@@ -1,6 +1,6 @@
 """Join vectors that were computed elsewhere to the manifest, by image id."""
 
-from semetric.dataset.imports import Import
+from semetric.dataset.embeddings.imports import Import
 from semetric.descriptors.describer import Descriptor
 from semetric.stages.descriptors.artifacts import Features
 from semetric.stages.images.artifacts import Manifest

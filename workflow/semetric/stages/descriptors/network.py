@@ -1,7 +1,7 @@
 """Fetch a pretrained model once, for all shards."""
 
+from semetric.describing.fitted_descriptors import with_network
 from semetric.descriptors.describer import Descriptor
-from semetric.model.fitted_descriptors import with_network
 from semetric.stages.descriptors.artifacts import Network
 
 

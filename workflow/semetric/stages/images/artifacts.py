@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from semetric.dataset.columns import Columns
-from semetric.dataset.keyword_tree import KeywordTree
+from semetric.dataset.taxonomy_files.keyword_taxonomy import KeywordTaxonomy
 
 
 @dataclass(frozen=True)
@@ -16,4 +16,4 @@ class Manifest(Columns):
     leaks: np.ndarray
     notices: list[str]
     imageless: list[str]  # classes that are named without an image
-    keyword_tree: KeywordTree
+    keyword_tree: KeywordTaxonomy

@@ -8,8 +8,8 @@ from itertools import islice
 import numpy as np
 
 from semetric.blocks import with_progress
-from semetric.dataset.images import digest_of, read_image
-from semetric.dataset.ledger import Ledger, checksum, stamp
+from semetric.dataset.images.ledger import Ledger, checksum, stamp
+from semetric.dataset.images.reading import digest_of, read_image
 from semetric.descriptors.describer import NETWORK_BATCH, Descriptor
 from semetric.errors import InputError
 from semetric.stages.descriptors.artifacts import Network

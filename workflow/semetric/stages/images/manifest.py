@@ -7,9 +7,9 @@ import numpy as np
 
 from semetric.dataset.checks import leaks, require_usable
 from semetric.dataset.data import readable
-from semetric.dataset.hierarchy import read_hierarchy
-from semetric.dataset.keyword_tree import KeywordTree, words_in
 from semetric.dataset.table import columns_of, table_of
+from semetric.dataset.taxonomy_files.keyword_taxonomy import KeywordTaxonomy, words_in
+from semetric.dataset.taxonomy_files.source import read_taxonomy_source
 from semetric.errors import InputError, listed, warn
 from semetric.stages.images.artifacts import Manifest
 from semetric.stages.images.inspected import Inspection
@@ -48,7 +48,7 @@ def run(
         require_usable(table, tasks, tested, "without the unreadable images")
     if found := leaks(table):
         warn(listed("the given split leaks:", found, 5))
-    tree = KeywordTree.under(read_hierarchy(keyword_taxonomy))
+    tree = KeywordTaxonomy.under(read_taxonomy_source(keyword_taxonomy))
     return Manifest(
         **vars(columns_of(table)),
         skipped=texts(skipped),

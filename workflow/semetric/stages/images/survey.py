@@ -41,7 +41,7 @@ class Listing:
     labels: np.ndarray
     tags: np.ndarray
     splits: np.ndarray
-    groups: np.ndarray
+    group_names: np.ndarray
     notices: list[str]
     imageless: list[str]  # classes that are named without an image
     keyword_parents: list[tuple[str, str]]
@@ -49,7 +49,8 @@ class Listing:
 
     def columns(self) -> Columns:
         known = {
-            name: getattr(self, name) for name in ("paths", "labels", "tags", "splits", "groups")
+            name: getattr(self, name)
+            for name in ("paths", "labels", "tags", "splits", "group_names")
         }
         return Columns.of(self.ids, **known)
 

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from semetric.dataset.archives import unpack
+from semetric.dataset.sources.archives import unpack
 from semetric.stages.job import Job
 
 

@@ -1,8 +1,8 @@
 """Draw a dataset's annotation figures, for the first seed."""
 
 from semetric.evaluation.comparisons import AnnotationResults
-from semetric.pages.annotation_figures import annotation_figures
-from semetric.pages.svg import figure_files
+from semetric.pages.report.annotation_figures import annotation_figures
+from semetric.pages.report.svg import figure_files
 from semetric.stages.job import Folder
 
 

@@ -2,8 +2,8 @@
 
 from semetric.evaluation.comparisons import AnnotationResults, annotation_runs, by_method
 from semetric.grid import AnnotationGrid, Remarks
-from semetric.pages.annotation_tables import score_tables
-from semetric.pages.tables import in_all_forms
+from semetric.pages.report.annotation_tables import score_tables
+from semetric.pages.report.tables import in_all_forms
 from semetric.stages.job import Texts
 
 

@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from semetric.model.auditing import audit
-from semetric.model.formats import read_model
-from semetric.pages.tables import frame_csv
+from semetric.model.formats.file import read_model
+from semetric.pages.report.tables import frame_csv
 from semetric.stages.job import Texts
+from semetric.tasks.auditing import audit
 
 
 def run(model: Path) -> Texts:

@@ -15,11 +15,11 @@ from semetric.evaluation.comparisons import (
     taken_for,
 )
 from semetric.grid import Grid, Run
-from semetric.model.formats import read_model
-from semetric.pages import classification_figures as draw
-from semetric.pages.charts import Line
-from semetric.pages.colours import Families, Key, method_keys
-from semetric.pages.svg import Figure, figure_files
+from semetric.model.formats.file import read_model
+from semetric.pages.report import classification_figures as draw
+from semetric.pages.report.charts import Line
+from semetric.pages.report.colours import Families, Key, method_keys
+from semetric.pages.report.svg import Figure, figure_files
 from semetric.splits import rng_for
 from semetric.stages.classification.artifacts import Metric, Similarity
 from semetric.stages.descriptors.artifacts import Features

@@ -2,8 +2,8 @@
 
 from semetric.evaluation.comparisons import Results, classification_runs
 from semetric.grid import Grid, Remarks
-from semetric.pages.classification_tables import detail_table, score_tables
-from semetric.pages.tables import in_all_forms
+from semetric.pages.report.classification_tables import detail_table, score_tables
+from semetric.pages.report.tables import in_all_forms
 from semetric.stages.job import Texts
 
 

@@ -6,8 +6,8 @@ from semetric.evaluation.by_label import class_scores
 from semetric.evaluation.comparisons import Results, axes_of
 from semetric.grid import Grid
 from semetric.model.classes import Classes
-from semetric.pages.classification_tables import concept_tables
-from semetric.pages.tables import frame_csv, led_by
+from semetric.pages.report.classification_tables import concept_tables
+from semetric.pages.report.tables import frame_csv, led_by
 from semetric.stages.job import Texts
 
 

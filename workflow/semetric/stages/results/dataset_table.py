@@ -5,12 +5,12 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 import pandas as pd
 
-from semetric.dataset.keyword_tree import words_in
 from semetric.dataset.splitting import Split
+from semetric.dataset.taxonomy_files.keyword_taxonomy import words_in
 from semetric.evaluation.dataset_statistics import dataset_statistics
 from semetric.grid import AnnotationGrid, Grid, Remarks
-from semetric.pages.dataset_tables import statistics_table
-from semetric.pages.tables import in_all_forms
+from semetric.pages.report.dataset_tables import statistics_table
+from semetric.pages.report.tables import in_all_forms
 from semetric.stages.images.artifacts import Manifest
 from semetric.stages.job import OfDataset, OfSeed, Texts
 

@@ -5,8 +5,8 @@ import pandas as pd
 from semetric.evaluation.comparisons import AnnotationResults, by_method
 from semetric.evaluation.gains import gains
 from semetric.grid import AnnotationGrid
-from semetric.pages.annotation_tables import gain_table
-from semetric.pages.tables import in_all_forms, led_by
+from semetric.pages.report.annotation_tables import gain_table
+from semetric.pages.report.tables import in_all_forms, led_by
 from semetric.stages.job import Texts
 
 

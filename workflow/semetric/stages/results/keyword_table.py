@@ -4,7 +4,7 @@ import pandas as pd
 
 from semetric.evaluation.by_label import keyword_scores
 from semetric.evaluation.comparisons import AnnotationResults
-from semetric.pages.tables import frame_csv, led_by
+from semetric.pages.report.tables import frame_csv, led_by
 from semetric.stages.job import Texts
 
 

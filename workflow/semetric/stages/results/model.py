@@ -15,8 +15,7 @@ from semetric.grid import AnnotationRun, Run
 from semetric.model.classes import Classes
 from semetric.model.classification_problem import ClassificationProblem
 from semetric.model.classifier import Classifier
-from semetric.model.facts import expectations
-from semetric.model.formats import model_content
+from semetric.model.formats.file import model_content
 from semetric.registry import METHODS
 from semetric.stages.classification.artifacts import Metric, Pca
 from semetric.stages.descriptors.artifacts import Features
@@ -24,6 +23,7 @@ from semetric.stages.images.artifacts import Manifest
 from semetric.stages.job import Job, ModelFile, OfFeature, OfSpace
 from semetric.stages.training_sets import training_set
 from semetric.storage.hdf5 import texts
+from semetric.tasks.facts import expectations
 
 if TYPE_CHECKING:
     from semetric.model.tagger import Tagger

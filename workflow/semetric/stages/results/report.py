@@ -13,14 +13,14 @@ from semetric.evaluation.comparisons import AnnotationResults, Results, by_metho
 from semetric.evaluation.search_comparisons import Cosines, OfMethod, unknown_runs
 from semetric.evaluation.unknowns import Unknowns
 from semetric.grid import AnnotationGrid, Grid, Remarks
-from semetric.model.formats import read_model
-from semetric.pages.annotation_page import AnnotationPage, annotation_page
-from semetric.pages.classification_page import ClassificationPage, classification_page
-from semetric.pages.colours import method_keys
-from semetric.pages.dataset_tables import statistics_table
-from semetric.pages.report import IMAGES_IN_ALL, Section, report_html
-from semetric.pages.search_tables import retrieval_table, unknowns_table
-from semetric.pages.svg import figures_in
+from semetric.model.formats.file import read_model
+from semetric.pages.report.annotation_page import AnnotationPage, annotation_page
+from semetric.pages.report.classification_page import ClassificationPage, classification_page
+from semetric.pages.report.colours import method_keys
+from semetric.pages.report.dataset_tables import statistics_table
+from semetric.pages.report.page import IMAGES_IN_ALL, Section, report_html
+from semetric.pages.report.search_tables import retrieval_table, unknowns_table
+from semetric.pages.report.svg import figures_in
 from semetric.stages.descriptors.artifacts import Features
 from semetric.stages.images.artifacts import Manifest
 from semetric.stages.job import OfDataset, OfFeature, OfSeed, Texts

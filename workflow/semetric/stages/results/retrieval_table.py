@@ -8,8 +8,8 @@ from semetric.evaluation.comparisons import Results
 from semetric.evaluation.retrieval import Retrieval
 from semetric.evaluation.search_comparisons import OfLook, retrieval_runs
 from semetric.grid import Grid
-from semetric.pages.search_tables import retrieval_table
-from semetric.pages.tables import in_all_forms
+from semetric.pages.report.search_tables import retrieval_table
+from semetric.pages.report.tables import in_all_forms
 from semetric.stages.job import Texts
 
 

@@ -4,8 +4,8 @@ import pandas as pd
 
 from semetric.evaluation.comparisons import Results, semantics
 from semetric.grid import Grid
-from semetric.pages.classification_tables import semantics_table
-from semetric.pages.tables import in_all_forms
+from semetric.pages.report.classification_tables import semantics_table
+from semetric.pages.report.tables import in_all_forms
 from semetric.stages.job import Texts
 
 

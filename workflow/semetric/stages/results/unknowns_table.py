@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from semetric.evaluation.search_comparisons import OfMethod, unknown_runs
 from semetric.evaluation.unknowns import Unknowns
 from semetric.grid import Grid
-from semetric.pages.search_tables import unknowns_table
-from semetric.pages.tables import in_all_forms
+from semetric.pages.report.search_tables import unknowns_table
+from semetric.pages.report.tables import in_all_forms
 from semetric.stages.job import Texts
 
 

@@ -1,0 +1,1 @@
+"""Image files, read into the picture that a viewer shows."""

@@ -1,0 +1,1 @@
+"""Where items are listed: folders, manifests, photo libraries and archives."""

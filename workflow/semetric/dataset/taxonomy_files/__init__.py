@@ -1,0 +1,1 @@
+"""What users say of their labels' relations, and the labels' places under it."""

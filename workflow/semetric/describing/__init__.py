@@ -1,0 +1,1 @@
+"""Pictures to vectors, for the commands, Python and the workflow alike."""

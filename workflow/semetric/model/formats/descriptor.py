@@ -1,0 +1,23 @@
+"""A descriptor, with all that it was fitted with."""
+
+from typing import TYPE_CHECKING
+
+from semetric.descriptors.describer import Descriptor
+from semetric.storage.hdf5 import Content
+
+if TYPE_CHECKING:  # a classifier need not load numba
+    pass
+
+from semetric.model.formats.entries import Entries
+
+DESCRIPTOR = Entries(
+    Descriptor, "name distance settings width imported codebook revision weights pooling"
+)
+
+
+def descriptor_content(descriptor: Descriptor) -> Content | None:
+    return DESCRIPTOR.of(descriptor)
+
+
+def descriptor_from(stored: Content) -> Descriptor:
+    return DESCRIPTOR.read(stored)

@@ -1,0 +1,1 @@
+"""The workflow's report, with its tables and figures."""

@@ -1,0 +1,113 @@
+"""Features by name, and the descriptors of a table's images."""
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from semetric import registry
+from semetric.dataset.data import (
+    SKIP_ADVICE,
+    Data,
+    Given,
+    GivenVectors,
+    read_data,
+    readable,
+    report_unreadable,
+)
+from semetric.dataset.images.reading import header_problem
+from semetric.describing.describing import Batch, Describers
+from semetric.descriptors.describer import Descriptor
+from semetric.errors import InputError, named
+from semetric.model.parts import Parts
+
+
+def data_for(model: Parts, given: Given, embeddings: GivenVectors | None) -> Data:
+    """A folder has the labels that the model can use: class folders, or the photos' keywords."""
+    if not isinstance(given, str | os.PathLike) or not os.path.isdir(given):
+        return read_data(given, embeddings)
+    if not model.tagger:
+        return read_data(given, embeddings, labels="folders")
+    labels = None if model.classifier else "keywords"
+    parents = model.tagger.problem.tree.parents
+    return read_data(given, embeddings, labels=labels, known_parents=parents)
+
+
+def descriptors_named(
+    names: Sequence[str], data: Data, networks: dict[str, str], size: int | None
+) -> list[Descriptor]:
+    known = list(dict.fromkeys([*registry.DESCRIPTORS, *data.embeddings, *networks]))
+    if unknown := [name for name in names if name not in known]:
+        raise InputError(f"unknown feature {named(unknown)}. Choose from: {', '.join(known)}")
+    if not names or len(set(names)) < len(names):
+        raise InputError(f"name each feature once, as in color+gist, not {'+'.join(names)!r}")
+
+    def descriptor(name: str) -> Descriptor:
+        if name in data.embeddings:
+            return Descriptor(name, imported=True)
+        plain = Descriptor.named(name)
+        settings: registry.Settings = {"model": networks[name]} if name in networks else {}
+        settings |= {"size": size} if size else {}
+        return Descriptor.named(name, settings) if plain.model else plain
+
+    return list(map(descriptor, names))
+
+
+def describe_rows(
+    describers: Describers, descriptors: Sequence[Descriptor], data: Data, rows: pd.DataFrame
+) -> Batch:
+    """`rows` of the data's table, with its imported vectors joined by id."""
+    ids = rows["id"].tolist()
+    imported = {name: data.vectors(name, ids) for name in data.embeddings}
+    return describers.read(descriptors, rows["path"].tolist(), imported)
+
+
+def describe_readable(
+    describers: Describers,
+    descriptors: Sequence[Descriptor],
+    data: Data,
+    rows: pd.DataFrame,
+    skip: bool,
+) -> tuple[pd.DataFrame, Batch]:
+    """The rows whose image can be read, with digests, and their descriptors. It decodes once.
+
+    The other rows are an error, unless `skip`.
+    """
+    if not needs_pixels(descriptors, data):
+        return rows, describe_rows(describers, descriptors, data, rows)
+    computed = [d for d in descriptors if d.name not in data.embeddings]
+    given = [d for d in descriptors if d.name in data.embeddings]
+    headers = rows["path"].map(header_problem)  # most faults need not wait for their turn
+    problems = list(filter(None, headers))
+    with listing_unreadable(rows, skip):
+        report_unreadable([] if skip else problems, skip, SKIP_ADVICE)
+        paths = rows["path"][headers == ""].tolist()
+        batch = describers.read(computed, paths, unreadable=problems if skip else None)
+    report_unreadable(problems, skip, SKIP_ADVICE)
+    rows = rows[rows["path"].isin(batch.names)].assign(digest=list(batch.digests))
+    imported = describe_rows(describers, given, data, rows)
+    return rows, replace(batch, vectors=batch.vectors | imported.vectors)
+
+
+@contextmanager
+def listing_unreadable(rows: pd.DataFrame, skip: bool) -> Iterator[None]:
+    """Where the work stops at one unreadable image, the error names them all."""
+    try:
+        yield
+    except InputError:
+        if not skip:
+            readable(rows, skip, SKIP_ADVICE)
+        raise
+
+
+def needs_pixels(descriptors: Sequence[Descriptor], data: Data) -> bool:
+    return any(not d.imported and d.name not in data.embeddings for d in descriptors)
+
+
+def with_widths(
+    descriptors: Sequence[Descriptor], vectors: Sequence[np.ndarray]
+) -> list[Descriptor]:
+    return [replace(d, width=v.shape[1]) for d, v in zip(descriptors, vectors, strict=True)]

@@ -1,0 +1,263 @@
+"""The model that users hold: a classifier, a tagger or both, and the way from images to them."""
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from semetric.blocks import row_blocks
+from semetric.describing.describing import Batch, Images, Vectors
+from semetric.errors import InputError, named
+from semetric.model import answers
+from semetric.model.answers import Prediction
+from semetric.model.formats.file import model_content, read_model
+from semetric.model.parts import Parts
+from semetric.storage.hdf5 import Header, read_header, write_content
+from semetric.tasks.facts import Facts, facts
+
+if TYPE_CHECKING:  # pandas and numba take a while to import, and a plain answer needs neither
+    import pandas as pd
+
+    from semetric.dataset.data import Given
+    from semetric.tasks.collections import Collection
+
+BYTES_PER_CHANCE = 48  # of one image and label, in all the arrays that an answer goes through
+
+Networks = Mapping[str, str | os.PathLike] | str | os.PathLike
+
+
+def load_model(path: str | os.PathLike, *, networks: Networks | None = None) -> "Model":
+    """Open a model that `fit`, `update` or the workflow wrote, in any release.
+
+    Parameters
+    ----------
+    path : the model's file.
+    networks : folders with local copies of its pretrained networks, by feature name. For a model
+        with one network, the folder alone will do. Default: as the model was trained.
+    """
+    classifier, tagger, header = read_model(os.fspath(path))
+    model = Model(classifier, tagger, header=header)
+    model.describers.networks = by_feature(networks, [d.name for d in model.descriptors if d.model])
+    return model
+
+
+def by_feature(networks: Networks | None, features: list[str]) -> dict[str, str]:
+    features = list(dict.fromkeys(features))
+    if isinstance(networks, str | os.PathLike):
+        if len(features) != 1:
+            raise InputError(
+                f"say which network this is. The model has: {named(features) or 'none'}"
+            )
+        networks = {features[0]: networks}
+    if unknown := [name for name in networks or {} if name not in features]:
+        raise InputError(
+            f"no network is called {named(unknown)}. In use: {named(features) or 'none'}"
+        )
+    return {name: os.fspath(folder) for name, folder in (networks or {}).items()}
+
+
+def require_replaceable(path: str) -> None:
+    """A model may take the place of another, but not of a file that is something else."""
+    if os.path.exists(path) and (os.path.isdir(path) or os.path.getsize(path)):
+        try:
+            is_model = read_header(path).kind == "model"
+        except InputError:
+            is_model = False
+        if not is_model:
+            raise InputError(f"{path} exists and is no model that can be read. Name another file")
+
+
+class Model(Parts):
+    """A classifier, a tagger or both. Get one from `fit` or `load_model`.
+
+    Wherever a method takes `images`, they are paths, folders, uint8 arrays or PIL images, one or
+    several. `embeddings` gives the vectors of `imported_features` by name: an array with a row per
+    image, or a file with ids.
+
+    Attributes
+    ----------
+    classes : the labels that it can answer with: its classes or, for a tagger alone, its keywords.
+    imported_features : the features that cannot be computed from images.
+    changes : after `update`, a sentence for each kind of change.
+    """
+
+    def predict(
+        self,
+        images: Images | Batch = (),
+        *,
+        embeddings: Vectors | None = None,
+        backoff: float | None = None,
+        neighbours: int = 3,
+        only: Sequence[str] | str = (),
+        precision: float | None = None,
+    ) -> list[Prediction]:
+        """An answer for each image.
+
+        Parameters
+        ----------
+        images, embeddings : see `Model`.
+        backoff : the accuracy in percent that `concept` aims for. Default: as it was trained, 90.
+        neighbours : how many look-alike training images to list.
+        only : the classes or concepts that can occur. The chances are renormalised to them.
+        precision : the percentage of `keywords` that should be right. Default: the best F1's.
+        """
+        if backoff is not None and not 1 < backoff <= 100:
+            raise InputError(f"backoff is an accuracy in percent, such as 90, not {backoff}")
+        if neighbours < 1:
+            raise InputError(f"neighbours must be 1 or more, not {neighbours}")
+        answers.require_precision(self.tagger, precision)
+        allowed = answers.allowed_classes(self.classifier, only)
+        batch, every = self.describers.read(self.descriptors, images, embeddings), []
+        row_bytes = BYTES_PER_CHANCE * sum(len(part.labels) for part in self.parts)
+        for block in row_blocks(len(batch), row_bytes):
+            rows, found = batch[range(block.start, block.stop)], None
+            if self.classifier:
+                found = answers.classify(self.classifier, rows, backoff, neighbours, allowed)
+            if self.tagger:
+                found = answers.tag(self.tagger, rows, neighbours, precision, found)
+            every += found or []
+        return every
+
+    def predict_proba(
+        self, images: Images | Batch = (), *, embeddings: Vectors | None = None
+    ) -> "pd.DataFrame":
+        """A row per image, under its path or position, with the chance of each of `classes`.
+
+        Parameters
+        ----------
+        images, embeddings : see `Model`.
+        """
+        import pandas as pd
+
+        batch = self.describers.read(self.descriptors, images, embeddings)
+        is_numbered = batch.names == list(map(str, range(len(batch))))
+        return pd.DataFrame(
+            self.probabilities(batch), None if is_numbered else batch.names, self.classes, float
+        )
+
+    def embed(
+        self, images: Images | Batch = (), *, embeddings: Vectors | None = None
+    ) -> np.ndarray:
+        """A row per image, whose inner products rank by meaning. Any vector store can hold them.
+
+        For a classifier, the inner product is the `lcs` similarity to expect between two images'
+        classes. For a tagger it is the cosine between their keywords' chances.
+
+        Parameters
+        ----------
+        images, embeddings : see `Model`.
+        """
+        batch = self.describers.read(self.descriptors, images, embeddings)
+        return self.parts[0].meanings(self.probabilities(batch))
+
+    def search(
+        self,
+        queries: Images | Vectors = (),
+        collection: "Collection | None" = None,
+        top: int = 10,
+        *,
+        by: str = "meaning",
+        embeddings: Vectors | None = None,
+    ) -> "pd.DataFrame":
+        """The best images for each query: the columns query, rank, id, path, label and score.
+
+        Parameters
+        ----------
+        queries : images, ids of images in the collection, concepts of the taxonomy or, with an
+            image-text model, phrases. Or imported vectors by feature name.
+        collection : images, a folder, a manifest, a DataFrame, imported vectors by feature name, or
+            what `embed` returned. It is described once for all queries. Default: the training
+            images.
+        top : results for each query.
+        by : "meaning" or "look".
+        embeddings : the collection's imported vectors. With no collection or no queries, they are
+            the queries'.
+        """
+        from semetric.tasks.searching import search
+
+        return search(self, queries, collection, top, by, embeddings)
+
+    def audit(self) -> "pd.DataFrame":
+        """Every training image, the likeliest mislabelled first, judged by the other images.
+
+        The columns are id, label, suggested, suspicion (0 to 1), flagged, reason and path. For a
+        tagger alone, label and suggested hold keywords, joined by |.
+        """
+        from semetric.tasks.auditing import audit
+
+        return audit(self.parts[0])
+
+    def evaluate(
+        self,
+        data: "Given",
+        *,
+        embeddings: Vectors | None = None,
+        by: str | None = None,
+        skip_unreadable: bool = False,
+    ) -> "pd.Series | pd.DataFrame":
+        """The workflow's scores on labelled images, as a Series.
+
+        It warns of labels that the model lacks, and of images that it was trained on.
+
+        Parameters
+        ----------
+        data : a folder, a manifest or a DataFrame. If it marks a test split, that alone is used.
+        embeddings : imported vectors by feature name: a file, or an array in the DataFrame's order.
+        by : "label" gives a DataFrame with a row per class or keyword instead.
+        skip_unreadable : leave out images that cannot be read, with a warning.
+        """
+        from semetric.tasks.evaluating import evaluate
+
+        return evaluate(self, data, embeddings, by, skip_unreadable)
+
+    def update(
+        self,
+        data: "Given | None" = None,
+        *,
+        embeddings: Vectors | None = None,
+        remove: Iterable[str | os.PathLike] | str = (),
+        taxonomy: str | os.PathLike | None = None,
+        skip_unreadable: bool = False,
+    ) -> "Model":
+        """A new model, by the same method, that has also learned from `data`. This one stays.
+
+        Only images that the model has not seen are described, and the old ones are not needed.
+
+        Parameters
+        ----------
+        data : a folder, a manifest or a DataFrame with new images, corrected labels or new classes.
+            Rows marked in a `remove` column leave the model, and a test split is left out.
+        embeddings : imported vectors by feature name: a file, or an array in the DataFrame's order.
+        remove : ids or paths of further training images to take out.
+        taxonomy : a file, or "flat", to replace the model's taxonomy with.
+        skip_unreadable : leave out new images that cannot be read, with a warning.
+        """
+        from semetric.tasks.updating import update
+
+        names = [remove] if isinstance(remove, str | os.PathLike) else remove
+        tree = None if taxonomy is None else os.fspath(taxonomy)
+        gone = [os.fspath(name) for name in names]
+        classifier, tagger, changes = update(self, data, embeddings, gone, tree, skip_unreadable)
+        model = Model(classifier, tagger, self.describers)
+        model.changes = changes
+        return model
+
+    def info(self) -> Facts:
+        """Its classes or keywords, features, method, expected scores and versions, by name."""
+        versions: Facts = {
+            "format_version": self.header.format_version,
+            "semetric_version": self.header.semetric_version,
+        }
+        return facts(self.classifier, self.tagger) | versions
+
+    def save(self, path: str | os.PathLike) -> None:
+        """Write one file, whole or not at all.
+
+        Parameters
+        ----------
+        path : a new file, or a model to replace.
+        """
+        require_replaceable(path := os.fspath(path))
+        content = model_content(self.classifier, self.tagger, path)
+        write_content(path, Header("model"), content, compress=True)
