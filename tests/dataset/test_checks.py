@@ -16,7 +16,7 @@ from semetric.dataset.sources.listing import Item
 from semetric.dataset.splitting import draw_split
 from semetric.dataset.spreadsheets import to_csv
 from semetric.dataset.table import as_table, columns_of
-from semetric.pages.report.tables import TextTable
+from semetric.pages.report.tables import Table
 
 
 def table(**columns):
@@ -98,7 +98,7 @@ def test_users_text_stays_text_in_csv_latex_and_markdown():
     text = to_csv([cells])
     assert next(csv.reader(io.StringIO(text))) == ["'=SUM(A1)", "'+1", "'@x", "a;=b", "-0.5"]
     assert '"a;=b"' in text
-    table = TextTable("t", ["h"], [[r"<script>|\input{x}_$&"]])
+    table = Table("t", ["h"], [[r"<script>|\input{x}_$&"]])
     assert (
         r"\textless{}script\textgreater{}\textbar{}\textbackslash{}input\{x\}\_\$\&"
         in table.latex()

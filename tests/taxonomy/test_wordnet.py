@@ -98,7 +98,7 @@ import pathlib, sys, nltk
 from semetric.taxonomy import corpus, wordnet
 before = list(nltk.data.path)
 corpus.ARCHIVE = pathlib.Path(sys.argv[1])
-print(wordnet.taxonomy_of(["n02054036"]).nodes[-1], nltk.data.path == before)
+print(wordnet.synset("n02054036").name(), nltk.data.path == before)
 print(getattr(sys.modules.get("nltk.pathsec"), "ENFORCE", True))
 """
     output = subprocess.check_output([sys.executable, "-c", code, folder / "nouns.zip"], text=True)

@@ -51,4 +51,4 @@ def command(
     networks = options.by_name("--network", network, features or ["dinov2"])
     model = fit(data, embeddings=vectors, networks=networks, **settings)
     model.save(output)
-    click.echo("\n".join([f"Wrote {output}.", *expectations(model.classifier, model.tagger)]))
+    click.echo("\n".join([f"Wrote {output}.", *expectations(model)]))

@@ -93,4 +93,4 @@ def _say_what_there_is() -> None:
             from semetric.model.formats.file import read_model
             from semetric.tasks.facts import expectations
 
-            click.echo("\n  ".join([f"Model: {path}", *expectations(*read_model(path)[:2])]))
+            click.echo("\n  ".join([f"Model: {path}", *expectations(read_model(path))]))

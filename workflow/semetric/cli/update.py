@@ -37,4 +37,4 @@ def command(
     )
     new.save(output)
     changes = (f"  {change}" for change in new.changes)
-    click.echo("\n".join([f"Wrote {output}:", *changes, *expectations(new.classifier, new.tagger)]))
+    click.echo("\n".join([f"Wrote {output}:", *changes, *expectations(new)]))

@@ -25,6 +25,7 @@ class Descriptor:
     revision: str | None = None  # of a network from the hub
     weights: str = ""  # a digest of the network's weights
     pooling: str = "own"
+    seen: np.ndarray | None = None  # digests of the pictures whose labels it learned from
 
     @classmethod
     def named(cls, name: str, settings: registry.Settings | None = None) -> "Descriptor":

@@ -1,5 +1,6 @@
 """What a model consists of: a classifier, a tagger or both, and the way from images to them."""
 
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -13,18 +14,18 @@ if TYPE_CHECKING:  # a classifier need not load numba
     from semetric.model.tagger import Tagger
 
 
+@dataclass(eq=False)
 class Parts:
-    def __init__(
-        self,
-        classifier: Classifier | None,
-        tagger: "Tagger | None",
-        describers: Describers | None = None,
-        header: Header | None = None,
-    ) -> None:
-        self.classifier, self.tagger = classifier, tagger
-        self.parts = [part for part in (classifier, tagger) if part]
-        self.describers, self.header = describers or Describers(), header or Header("model")
-        self.changes: list[str] = []
+    classifier: Classifier | None
+    tagger: "Tagger | None"
+    describers: Describers = field(default_factory=Describers)
+    header: Header = field(default_factory=lambda: Header("model"))
+    fields: dict[str, Classifier] = field(default_factory=dict)  # by the column that they answer
+    changes: list[str] = field(default_factory=list)
+
+    @property
+    def parts(self) -> "list[Classifier | Tagger]":
+        return [part for part in (self.classifier, self.tagger) if part]
 
     def __repr__(self) -> str:
         part = self.parts[0]

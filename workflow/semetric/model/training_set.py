@@ -38,6 +38,12 @@ class TrainingSet:
     def feature(self) -> str:
         return "+".join(descriptor.name for descriptor in self.descriptors)
 
+    @cached_property
+    def seen(self) -> np.ndarray:
+        """A mask of the images whose labels a descriptor learned from, and which it flatters."""
+        known = {digest for d in self.descriptors if d.seen is not None for digest in d.seen}
+        return np.array([digest in known for digest in self.items.digests], bool)
+
     def position(self, feature: str) -> int:
         return [descriptor.name for descriptor in self.descriptors].index(feature)
 

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 from semetric.errors import named
 from semetric.model.classifier import Classifier
+from semetric.model.parts import Parts
 from semetric.model.training_set import TrainingSet
 
 if TYPE_CHECKING:
@@ -14,8 +15,9 @@ Facts = dict[str, str | int | float | list[str]]
 SCORES = {"accuracy": "an accuracy", "f1": "an F1", "micro_f1": "keywords with a micro F1"}
 
 
-def facts(classifier: Classifier | None, tagger: "Tagger | None") -> Facts:
+def facts(model: Parts) -> Facts:
     """Beside a classifier, the tagger's facts that share a name with it start with `tagger_`."""
+    classifier, tagger = model.classifier, model.tagger
     found: Facts = {}
     if classifier:
         taxonomy_source, chosen = classifier.classes.taxonomy_source, classifier.notes.settings
@@ -34,8 +36,9 @@ def facts(classifier: Classifier | None, tagger: "Tagger | None") -> Facts:
     return {name: value for name, value in found.items() if value not in ("", [])}
 
 
-def expectations(classifier: Classifier | None, tagger: "Tagger | None") -> list[str]:
+def expectations(model: Parts) -> list[str]:
     """A sentence for each part: its method, and the score to expect."""
+    classifier, tagger = model.classifier, model.tagger
     lines = [_expectation(classifier, "classifier", "accuracy")] if classifier else []
     if tagger:
         score = "micro_f1" if "micro_f1" in tagger.expected else "f1"

@@ -36,8 +36,7 @@ def load_model(path: str | os.PathLike, *, networks: Networks | None = None) -> 
     networks : folders with local copies of its pretrained networks, by feature name. For a model
         with one network, the folder alone will do. Default: as the model was trained.
     """
-    classifier, tagger, header = read_model(os.fspath(path))
-    model = Model(classifier, tagger, header=header)
+    model = Model(**vars(read_model(os.fspath(path))))
     model.describers.networks = by_feature(networks, [d.name for d in model.descriptors if d.model])
     return model
 
@@ -235,13 +234,8 @@ class Model(Parts):
         """
         from semetric.tasks.updating import update
 
-        names = [remove] if isinstance(remove, str | os.PathLike) else remove
-        tree = None if taxonomy is None else os.fspath(taxonomy)
-        gone = [os.fspath(name) for name in names]
-        classifier, tagger, changes = update(self, data, embeddings, gone, tree, skip_unreadable)
-        model = Model(classifier, tagger, self.describers)
-        model.changes = changes
-        return model
+        new = update(self, data, embeddings, remove, taxonomy, skip_unreadable)
+        return Model(**vars(new))
 
     def info(self) -> Facts:
         """Its classes or keywords, features, method, expected scores and versions, by name."""
@@ -249,7 +243,7 @@ class Model(Parts):
             "format_version": self.header.format_version,
             "semetric_version": self.header.semetric_version,
         }
-        return facts(self.classifier, self.tagger) | versions
+        return facts(self) | versions
 
     def save(self, path: str | os.PathLike) -> None:
         """Write one file, whole or not at all.
@@ -259,5 +253,5 @@ class Model(Parts):
         path : a new file, or a model to replace.
         """
         require_replaceable(path := os.fspath(path))
-        content = model_content(self.classifier, self.tagger, path)
+        content = model_content(self, path)
         write_content(path, Header("model"), content, compress=True)

@@ -1,6 +1,7 @@
 """A new model from an old one and what has changed since."""
 
 import os
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -25,7 +26,7 @@ from semetric.model.training_set import TrainingSet
 from semetric.tasks.features import data_for, describe_rows, needs_pixels
 
 if TYPE_CHECKING:
-    from semetric.model.tagger import Tagger
+    pass
 
 TASKS = {"label": "classification", "tags": "annotation"}
 
@@ -34,15 +35,17 @@ def update(
     model: Parts,
     given: Given | None,
     embeddings: GivenVectors | None,
-    remove: list[str],
-    taxonomy: str | None,
+    remove: Iterable[str | os.PathLike] | str,
+    taxonomy: str | os.PathLike | None,
     skip: bool,
-) -> tuple[Classifier | None, "Tagger | None", list[str]]:
-    """The new parts, and a sentence for each kind of change."""
+) -> Parts:
+    """The new parts, with a sentence for each kind of change."""
+    names = [remove] if isinstance(remove, str | os.PathLike) else remove
+    remove = [os.fspath(name) for name in names]
     model.parts[0].training.require_complete("update")
     if given is None and not remove and not taxonomy:
         raise InputError("nothing to update with: give data, images to remove or a taxonomy")
-    taxonomy_source = read_taxonomy_source(taxonomy) if taxonomy else None
+    taxonomy_source = read_taxonomy_source(os.fspath(taxonomy)) if taxonomy else None
     data = (
         Data("", as_table([]), Listing([]), {})
         if given is None
@@ -85,7 +88,8 @@ def update(
         changes += _label_changes(before, tagger.labels, "keywords")
     if taxonomy:
         changes.append(f"took the taxonomy {taxonomy}")
-    return classifier, tagger, [*changes, f"described {counted(len(unseen), 'image')}"]
+    changes.append(f"described {counted(len(unseen), 'image')}")
+    return Parts(classifier, tagger, model.describers, changes=changes)
 
 
 def _classes(

@@ -11,11 +11,16 @@ import numpy as np
 from semetric.errors import InputError, named
 from semetric.registry import MEASURES, load
 from semetric.taxonomy.edges import parents_by_name, with_ancestors
-from semetric.taxonomy.names import OFFSET, loosely, synset_word, unqualified
+from semetric.taxonomy.names import (
+    OFFSET,
+    WORDNET_DEPTH,
+    WORDNET_ROOT,
+    loosely,
+    synset_word,
+    unqualified,
+)
 
 ADDED_ROOT = "(anything)"
-WORDNET_ROOT = "entity.n.01"
-WORDNET_DEPTH = 19
 
 
 @dataclass
@@ -63,9 +68,7 @@ class Taxonomy:
         -------
         Taxonomy
         """
-        from semetric.taxonomy.wordnet import taxonomy_of  # nltk takes seconds to import
-
-        return taxonomy_of(concepts, ic)
+        return wordnet_taxonomy(concepts, ic)
 
     @classmethod
     def from_pairs(
@@ -284,3 +287,21 @@ class Taxonomy:
             yield {node for node, concept in enumerate(self.nodes) if concept in senses}
         else:
             yield {n for n, node in enumerate(self.nodes) if loosely(unqualified(node)) == key}
+
+
+def wordnet_taxonomy(
+    concepts: Sequence[str], ic: str | None = None, unplaced: Sequence[str] = ()
+) -> Taxonomy:
+    """Those of the `concepts` that are among `unplaced` are plain names, and go under the root."""
+    from semetric.taxonomy import wordnet  # nltk takes seconds to import
+
+    plain = set(unplaced)
+    classes = [name if name in plain else wordnet.synset(name).name() for name in concepts]
+    pairs = wordnet.pairs_above([name for name in concepts if name not in plain])
+    taxonomy = Taxonomy.from_pairs(pairs + [(name, WORDNET_ROOT) for name in unplaced], classes)
+    counts = wordnet.occurrences([node for node in taxonomy.nodes if node not in plain], ic)
+    taxonomy.information = [
+        math.log(counts[WORDNET_ROOT] / counts.get(node, 1)) for node in taxonomy.nodes
+    ]
+    taxonomy.max_depth = WORDNET_DEPTH
+    return taxonomy

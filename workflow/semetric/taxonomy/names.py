@@ -3,6 +3,8 @@
 import re
 import unicodedata
 
+WORDNET_ROOT = "entity.n.01"
+WORDNET_DEPTH = 19
 OFFSET = re.compile(r"([nvars])(\d{8})", re.IGNORECASE)
 SYNSET_NAME = re.compile(r".+\.([nvars])\.\d+", re.IGNORECASE)
 # As in Stanford Dogs: n02085620-Chihuahua.

@@ -1,6 +1,5 @@
 """WordNet's nouns: the senses of a name, and the taxonomy above them."""
 
-import math
 import re
 import unicodedata
 from collections.abc import Sequence
@@ -12,8 +11,7 @@ from nltk.corpus.reader.wordnet import Synset, WordNetError
 from semetric.errors import InputError
 from semetric.taxonomy.corpus import member, nouns
 from semetric.taxonomy.edges import Pair
-from semetric.taxonomy.graph import WORDNET_DEPTH, WORDNET_ROOT, Taxonomy
-from semetric.taxonomy.names import LEADING_OFFSET, OFFSET, SYNSET_NAME, is_concept
+from semetric.taxonomy.names import LEADING_OFFSET, OFFSET, SYNSET_NAME, WORDNET_ROOT, is_concept
 
 
 def synset(concept: str) -> Synset:
@@ -68,26 +66,21 @@ def names_of_senses(name: str) -> set[str]:
         return set()
 
 
-def taxonomy_of(
-    concepts: Sequence[str], ic: str | None = None, unplaced: Sequence[str] = ()
-) -> Taxonomy:
-    """Those of the `concepts` that are among `unplaced` are plain names, and go under the root."""
-    plain = set(unplaced)
-    classes = [concept if concept in plain else synset(concept).name() for concept in concepts]
-    placed = [synset(concept) for concept in (WORDNET_ROOT, *concepts) if concept not in plain]
+def pairs_above(concepts: Sequence[str]) -> list[Pair]:
+    """Each of these concepts and of their ancestors, with each of its parents."""
+    placed = map(synset, (WORDNET_ROOT, *concepts))
     synsets = {above.name(): above for own in placed for above in with_ancestors(own)}
-    pairs: list[Pair] = [
+    return [
         (name, parent and parent.name())
         for name in sorted(synsets)
         for parent in _parents(synsets[name]) or [None]
     ]
-    taxonomy = Taxonomy.from_pairs(pairs + [(name, WORDNET_ROOT) for name in unplaced], classes)
+
+
+def occurrences(concepts: Sequence[str], ic: str | None) -> dict[str, float]:
+    """A concept that the corpus never saw would be infinitely informative: it counts once."""
     counts = _counts(ic)
-    # A concept that the corpus never saw would be infinitely informative: count it once.
-    seen = [1 if n in plain else counts.get(synsets[n].offset()) or 1 for n in taxonomy.nodes]
-    taxonomy.information = [math.log(seen[0] / count) for count in seen]
-    taxonomy.max_depth = WORDNET_DEPTH
-    return taxonomy
+    return {concept: counts.get(synset(concept).offset()) or 1 for concept in concepts}
 
 
 def _parents(sense: Synset) -> list[Synset]:

@@ -11,7 +11,7 @@ from semetric.dataset.taxonomy_files.concepts import concepts_text
 from semetric.dataset.taxonomy_files.source import TaxonomySource, graph_of, spelt_otherwise
 from semetric.errors import InputError, named
 from semetric.taxonomy.edges import Pair
-from semetric.taxonomy.graph import Taxonomy
+from semetric.taxonomy.graph import Taxonomy, wordnet_taxonomy
 from semetric.taxonomy.names import is_concept, plain_words, synset_word, unqualified
 
 
@@ -44,7 +44,6 @@ def place(
 
 def _in_wordnet(taxonomy_source: TaxonomySource, labels: list[str]) -> Placement:
     from semetric.dataset.taxonomy_files.guesses import choose_concepts, notices_of
-    from semetric.taxonomy.wordnet import taxonomy_of
 
     choices = choose_concepts(
         labels, taxonomy_source.concepts, taxonomy_source.guessed, taxonomy_source.within
@@ -59,7 +58,9 @@ def _in_wordnet(taxonomy_source: TaxonomySource, labels: list[str]) -> Placement
         guessed=list(dict.fromkeys(guessed)),
     )
     notices = notices_of(choices, taxonomy_source.concepts, taxonomy_source.within)
-    return Placement(taxonomy_of(nodes, taxonomy_source.ic or None, unplaced), settled, notices)
+    return Placement(
+        wordnet_taxonomy(nodes, taxonomy_source.ic or None, unplaced), settled, notices
+    )
 
 
 def _in_own(

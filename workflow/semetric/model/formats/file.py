@@ -4,31 +4,31 @@ import os
 from typing import TYPE_CHECKING
 
 from semetric.errors import InputError
-from semetric.model.classifier import Classifier
-from semetric.storage.hdf5 import Content, Header, read_content, read_header
+from semetric.model.parts import Parts
+from semetric.storage.hdf5 import Content, read_content, read_header
 
 if TYPE_CHECKING:  # a classifier need not load numba
-    from semetric.model.tagger import Tagger
+    pass
 
 from semetric.model.formats.classifier import classifier_content, classifier_from
 from semetric.model.formats.format_1 import UPGRADES
 from semetric.model.formats.tagger import tagger_content, tagger_from
 
 
-def model_content(classifier: Classifier | None, tagger: "Tagger | None", path: str) -> Content:
+def model_content(model: Parts, path: str) -> Content:
     """In format 3, for a file at `path`.
 
     Format 2 reads as it is: it only lacks a network's `dtype`, and the keywords' part of a `state`.
     """
     folder, content = os.path.dirname(os.path.abspath(path)), {}
-    if classifier:
+    if classifier := model.classifier:
         content["classifier"] = classifier_content(classifier, folder)
-    if tagger:
+    if tagger := model.tagger:
         content["tagger"] = tagger_content(tagger, folder)
     return content
 
 
-def read_model(path: str) -> tuple[Classifier | None, "Tagger | None", Header]:
+def read_model(path: str) -> Parts:
     content, header = read_content(path, "model"), read_header(path)
     folder = os.path.dirname(os.path.abspath(path))
     try:
@@ -44,4 +44,4 @@ def read_model(path: str) -> tuple[Classifier | None, "Tagger | None", Header]:
         )
     except KeyError as error:
         raise InputError(f"{path}: damaged (it lacks {error})") from None
-    return classifier, tagger, header
+    return Parts(classifier, tagger, header=header)

@@ -9,7 +9,4 @@ from semetric.tasks.auditing import audit
 
 
 def run(model: Path) -> Texts:
-    classifier, tagger, _ = read_model(str(model))
-    part = classifier or tagger
-    assert part
-    return Texts([frame_csv(audit(part))])
+    return Texts([frame_csv(audit(read_model(str(model)).parts[0]))])

@@ -40,7 +40,7 @@ def run(
     grid: Grid,
     focus: list[str],
 ) -> Folder:
-    classifier = read_model(str(model))[0]
+    classifier = read_model(str(model)).classifier
     assert classifier
     chosen = classifier.recipe.run(dataset, classifier.training.feature)
     labels, found = classifier.classes.labels.tolist(), predictions[chosen]

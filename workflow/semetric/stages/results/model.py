@@ -16,6 +16,7 @@ from semetric.model.classes import Classes
 from semetric.model.classification_problem import ClassificationProblem
 from semetric.model.classifier import Classifier
 from semetric.model.formats.file import model_content
+from semetric.model.parts import Parts
 from semetric.registry import METHODS
 from semetric.stages.classification.artifacts import Metric, Pca
 from semetric.stages.descriptors.artifacts import Features
@@ -63,8 +64,9 @@ def run(
         classifier = classifier.expecting(predictions[best], _kind(split))
     if tagger_split and tagger_recipe:
         tagger = _tagger(manifest, tagger_split, tagger_features, annotations, tagger_recipe)
-    logging.getLogger("semetric").info("\n".join(expectations(classifier, tagger)))
-    return ModelFile(model_content(classifier, tagger, job.outputs[0]))
+    model = Parts(classifier, tagger)
+    logging.getLogger("semetric").info("\n".join(expectations(model)))
+    return ModelFile(model_content(model, job.outputs[0]))
 
 
 def _validation_loss(found: Predictions) -> float:

@@ -53,7 +53,8 @@ def run(
     for task, first in tasks:
         dataset, split = first.dataset, splits[first]
         manifest, remark = manifests[OfDataset(dataset)], remarks[dataset]
-        classifier, tagger, _ = read_model(str(models[OfDataset(dataset)]))
+        model = read_model(str(models[OfDataset(dataset)]))
+        classifier, tagger = model.classifier, model.tagger
         items, audit = manifest[split.scored], next(p for p in audits if p.stem == dataset)
         page: ClassificationPage | AnnotationPage
         retrieval = unseen = None
