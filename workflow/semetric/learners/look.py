@@ -17,16 +17,21 @@ class Look:
     roots: list[bool]
     means: list[np.ndarray]
     spreads: list[float]
+    used: list[int]  # the parts that count
 
     @classmethod
-    def of(cls, parts: Sequence[np.ndarray]) -> "Look":
+    def of(cls, parts: Sequence[np.ndarray], without: Sequence[int] = ()) -> "Look":
+        used = [number for number in range(len(parts)) if number not in without]
+        parts = [parts[number] for number in used]
         roots = [bool(part.min() >= 0) for part in parts]
         some = map(typical_rows, parts)
         values = [signed_root(p) if root else p for p, root in zip(some, roots, strict=True)]
         spreads = [float(np.sqrt(len(parts) * v.var(axis=0).sum())) or 1.0 for v in values]
-        return cls(roots, [part.mean(axis=0) for part in values], spreads)
+        return cls(roots, [part.mean(axis=0) for part in values], spreads, used)
 
     def __call__(self, parts: Sequence[np.ndarray]) -> np.ndarray:
+        parts = [parts[number] for number in self.used]
+
         def block(rows: slice) -> np.ndarray:
             own = (part[rows] for part in parts)
             each = zip(own, self.roots, self.means, self.spreads, strict=True)

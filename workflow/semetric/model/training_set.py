@@ -49,7 +49,11 @@ class TrainingSet:
 
     @cached_property
     def look(self) -> Look:
-        return Look.of(self.vectors)
+        """It rests on the descriptors that never learned from labels."""
+        adapted = [
+            n for n, descriptor in enumerate(self.descriptors) if descriptor.seen is not None
+        ]
+        return Look.of(self.vectors, adapted)
 
     @cached_property
     def looks(self) -> np.ndarray:
@@ -67,6 +71,19 @@ class TrainingSet:
             return np.zeros((len(vectors[0]), 0), int), np.zeros((len(vectors[0]), 0))
         apart = None if groups is None else (groups, self.items.groups)
         return self.index.nearest(self.look(vectors), count, apart)
+
+    def look_alike_groups(self, labels: np.ndarray) -> np.ndarray:
+        """The groups, joined by look and capture time. Those that the user named stay as they are.
+
+        `labels` has a class for each image, or is a mask of images × keywords.
+        """
+        from semetric.learners.look_alikes import look_alike_groups  # answers need no scipy
+
+        items = self.items
+        if not self.vectors or not len(self):
+            return items.groups
+        shots = getattr(items, "shots", None)
+        return look_alike_groups(self.looks, labels, items.groups, shots, items.group_names != "")
 
     def novelty(self, rows: np.ndarray, doubts: np.ndarray) -> Novelty:
         """Calibrated on these left-out rows, each against the images outside its group."""
