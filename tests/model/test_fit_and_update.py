@@ -73,7 +73,7 @@ def test_fit_learns_from_every_image_and_says_what_to_expect(model):
         < facts["expected_accuracy"]
         < facts["expected_accuracy_high"]
     )
-    assert facts["expected_accuracy"] > 70 and facts["format_version"] == 3
+    assert facts["expected_accuracy"] > 70 and facts["format_version"] == 4
 
 
 def test_every_form_of_an_image_gets_the_same_answer(model, tmp_path):

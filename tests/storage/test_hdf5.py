@@ -1,3 +1,5 @@
+import subprocess
+import sys
 from dataclasses import dataclass, fields
 from importlib import import_module
 
@@ -96,3 +98,35 @@ def test_a_file_that_is_no_usable_model_says_why(tmp_path, rng):
     for name, cause in causes.items():
         with pytest.raises(InputError, match=cause):
             load_model(tmp_path / name)
+
+
+def test_no_changed_byte_goes_unnoticed(tmp_path, rng):
+    content = {"labels": np.array(["gull", "tern"]), "x": VECTORS, "notes": {"k": 5}}
+    write_content(tmp_path / "a.h5", Header("thing"), content, compress=True)
+    whole = (tmp_path / "a.h5").read_bytes()
+    known = [whole.index(text) for text in (b"gull", b"thing", b"{}")]
+    for place in [*known, *rng.integers(8, len(whole), 100), len(whole) - 1]:
+        changed = bytearray(whole)
+        changed[place] ^= 1
+        (tmp_path / "b.h5").write_bytes(changed)
+        with pytest.raises(InputError, match="damaged"):
+            read_content(tmp_path / "b.h5", "thing")
+
+
+def test_a_write_that_fails_anywhere_is_one_error_that_names_the_file(tmp_path):
+    pytest.importorskip("resource")
+    program = """
+import resource, numpy as np
+from semetric.storage.hdf5 import Header, write_content
+part = {"x": np.random.rand(900), "ids": np.array(["a"] * 300), "k": 5}
+for limit in range(0, 100_000, 5_000):
+    resource.setrlimit(resource.RLIMIT_FSIZE, (limit, 10**6))
+    try:
+        write_content("m.h5", Header("thing"), {f"n{n}": part for n in range(20)}, True)
+    except OSError as error:
+        print(error.strerror, error.filename)
+"""
+    done = subprocess.run([sys.executable, "-c", program], cwd=tmp_path, capture_output=True)
+    assert (done.returncode, done.stderr) == (0, b"")
+    assert done.stdout.splitlines() == [b"File too large m.h5"] * 20
+    assert not list(tmp_path.iterdir())

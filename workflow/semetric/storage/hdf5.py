@@ -1,5 +1,6 @@
 """HDF5 files: a header, and nested dictionaries of arrays. They are written whole or not at all."""
 
+import io
 import json
 import zlib
 from collections.abc import Iterator, Mapping
@@ -13,9 +14,12 @@ import numpy as np
 
 from semetric import __version__
 from semetric.errors import InputError
+from semetric.storage.checksums import append_checksum, has_right_checksum
 from semetric.storage.whole import replacing
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
+FIRST_WITH_CHECKSUM = 4
+LAYOUT = ("v110", "v110")  # the first that gives HDF5's own structures checksums
 LARGE_BYTES = 2**24
 TRIAL_VALUES = 2**16
 LEAST_SAVING = 0.2
@@ -36,18 +40,15 @@ def write_content(
     path: str | Path, header: Header, content: Content, compress: bool = False
 ) -> None:
     """Arrays become datasets, mappings groups, and anything else a JSON attribute."""
-    # Through a Python file, a full disk is an OSError. HDF5's own driver can crash on one.
-    with (
-        replacing(path) as temporary,
-        open(temporary, "w+b") as stream,
-        h5py.File(stream, "w", libver=("v110", "v110")) as file,
-    ):
-        file.attrs.update(vars(header))
-        _store(file.create_group("content", track_order=True), content, compress)
+    with replacing(path) as temporary:
+        with _Uninterrupted(temporary) as stream, h5py.File(stream, "w", libver=LAYOUT) as file:
+            file.attrs.update(vars(header))
+            _store(file.create_group("content", track_order=True), content, compress)
+        append_checksum(temporary)
 
 
 def read_content(path: str | Path, kind: str) -> Content:
-    with _opened(path) as file:
+    with _opened(path, verified=True) as file:
         if file.attrs["kind"] != kind:
             raise InputError(f"{path}: holds a semetric {file.attrs['kind']}, not a {kind}")
         return _fetch(file["content"])
@@ -65,8 +66,38 @@ def texts(values: Any) -> np.ndarray:
     return np.array(list(values), dtype=object)
 
 
+class _Uninterrupted(io.FileIO):
+    """A file that keeps its first failure until it is closed, since HDF5 can crash on one."""
+
+    def __init__(self, path: Path) -> None:
+        super().__init__(path, "w+")
+        self.failure: BaseException | None = None
+
+    def write(self, data: Any) -> int:
+        rest = memoryview(data).cast("B")
+        size = len(rest)
+        try:
+            while rest and not self.failure:
+                rest = rest[super().write(rest) :]
+        except BaseException as failure:  # a full disk, or Ctrl-C
+            self.failure = failure
+        return size
+
+    def truncate(self, size: int | None = None) -> int:
+        try:
+            return super().truncate(size)
+        except OSError as failure:
+            self.failure = self.failure or failure
+            return size or 0
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+        if self.failure:
+            raise self.failure from None
+
+
 @contextmanager
-def _opened(path: str | Path) -> Iterator[h5py.File]:
+def _opened(path: str | Path, verified: bool = False) -> Iterator[h5py.File]:
     if not Path(path).is_file():
         raise InputError(f"{path}: no such file")
     # A Python file takes no lock, which would fail on NFS and clash with other readers' locks.
@@ -82,8 +113,11 @@ def _opened(path: str | Path) -> Iterator[h5py.File]:
                         f"{path}: written in the newer format {file.attrs['format_version']} by "
                         f"semetric {file.attrs['semetric_version']}; upgrade semetric to read it"
                     )
+                has_checksum = file.attrs["format_version"] >= FIRST_WITH_CHECKSUM
+                if verified and has_checksum and not has_right_checksum(stream):
+                    raise InputError(f"{path}: cut short or damaged (its checksum is wrong)")
                 yield file
-        except (OSError, KeyError, RuntimeError) as error:
+        except (OSError, KeyError, RuntimeError, UnicodeError, json.JSONDecodeError) as error:
             raise InputError(f"{path}: cut short or damaged ({error})") from None
 
 
@@ -98,7 +132,7 @@ def _store(group: h5py.Group, content: Mapping[str, Any], compress: bool) -> Non
             group.create_dataset(name, data=value.astype(object), dtype=h5py.string_dtype())
         elif compress and value.size > 1:
             level = 1 if value.nbytes < LARGE_BYTES or _shrinks(value) else None
-            group.create_dataset(name, data=value, compression=level, fletcher32=True)
+            group.create_dataset(name, data=value, compression=level)
         else:
             group.create_dataset(name, data=value)
 
