@@ -50,6 +50,14 @@ def test_a_common_keyword_gets_its_own_calibration_and_an_unseen_one_is_not_sure
     assert np.abs(probabilities_from(evidence, weights).T - true).mean(axis=1).max() < 0.02
 
 
+def test_three_clean_positives_among_thousands_give_platts_probability():
+    truth = np.arange(5000)[None] < 3
+    evidence = np.stack([np.ones(truth.shape), truth], axis=2)
+    found = probabilities_from(evidence, fit_calibration(evidence, truth))[:, 0]
+    assert found[0] == pytest.approx(4 / 5, abs=0.01)
+    assert found[-1] == pytest.approx(1 / 4999, rel=0.1)
+
+
 def test_the_floor_of_a_share_is_wilsons():
     expected = binomtest(45, 50).proportion_ci(0.9, "wilson").low
     assert wilson_floor(np.array(0.9), 50) == pytest.approx(expected, abs=1e-4)

@@ -7,7 +7,7 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from semetric import LMNN, AutoClassifier, SemanticEmbedding, SemanticNCA
+from semetric import LMNN, AutoClassifier, AutoTagger, SemanticEmbedding, SemanticNCA
 from semetric.learners import training
 from semetric.learners.nca import NcaLoss
 from semetric.stages.classification import checkpoint
@@ -37,6 +37,40 @@ def knn_accuracy(X, y, *learner):
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 def test_scikit_learn_checks(estimator, check):
     check(estimator)
+
+
+NOT_FOR_SEVERAL_LABELS = {
+    "check_classifiers_classes": "it gives class names, and a tagger takes columns of 0 and 1",
+    "check_classifiers_train": "it wants one answer a row",
+}
+
+
+class TaggerOf1And2(AutoTagger):
+    """For the checks that write their two labels as 1 and 2."""
+
+    def fit(self, X, y):
+        return super().fit(X, np.asarray(y) - 1)
+
+
+class TaggerAtEvenOdds(AutoTagger):
+    """For the check that rounds the probabilities, where a tagger fits its threshold."""
+
+    def fit(self, X, y):
+        super().fit(X, y).threshold_ = 0.5
+        return self
+
+
+STAND_INS = {
+    "check_estimators_dtypes": TaggerOf1And2(),
+    "check_classifier_data_not_an_array": TaggerOf1And2(),
+    "check_fit2d_1feature": TaggerOf1And2(),
+    "check_classifier_multioutput": TaggerAtEvenOdds(),
+}
+
+
+@parametrize_with_checks([AutoTagger()], expected_failed_checks=lambda _: NOT_FOR_SEVERAL_LABELS)
+def test_scikit_learn_checks_of_the_tagger(estimator, check):
+    check(STAND_INS.get(check.func.__name__, estimator))
 
 
 @pytest.mark.parametrize("learner", LEARNERS, ids=repr)

@@ -1,4 +1,4 @@
-"""From the evidence for a keyword to the chance that it holds, fitted on left-out images.
+"""From the evidence for a keyword to the probability that it holds, fitted on left-out images.
 
 One logistic regression serves all keywords, so a rare one borrows from the rest. Each keyword then
 departs from it as far as its own images warrant.
@@ -43,12 +43,12 @@ def sigmoid(logits: np.ndarray) -> np.ndarray:
 def _logistic(X: np.ndarray, y: np.ndarray, start: np.ndarray, penalty: float) -> np.ndarray:
     """A regression for each first index, held near its `start`, by damped Newton steps.
 
-    Targets are softened as Platt does, so that a few clean images are not taken for certainty.
+    Targets are softened as Platt does, so that a few clean images are not taken for certainty:
+    three positives are fitted as 4 in 5, however many negatives there are.
     """
     positives = y.sum(axis=1, keepdims=True)
-    targets = np.where(
-        y, 1 - 1 / (y.shape[1] + 2), np.minimum(positives, 1) / (y.shape[1] + 2) ** 2
-    )
+    negatives = y.shape[1] - positives
+    targets = np.where(y, (positives + 1) / (positives + 2), 1 / (negatives + 2))
     weights, rows = start.copy(), np.arange(len(X))
 
     def loss(rows: np.ndarray, X: np.ndarray, trial: np.ndarray) -> np.ndarray:

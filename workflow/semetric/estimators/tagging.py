@@ -5,6 +5,7 @@ from typing import Any, Self
 import numpy as np
 from scipy.sparse import issparse
 from sklearn.base import ClassifierMixin
+from sklearn.utils.multiclass import type_of_target
 from sklearn.utils.validation import validate_data
 
 from semetric.annotation.settings import TaggerRecipe
@@ -18,7 +19,7 @@ from semetric.splits import VALIDATION_FRACTION, draw_validation
 
 
 class AutoTagger(ClassifierMixin, Supervised):
-    """The workflow's `auto` for keywords: any number of labels a row, with calibrated chances.
+    """The workflow's `auto` for keywords: any number of labels a row, and their probabilities.
 
     Parameters
     ----------
@@ -28,7 +29,7 @@ class AutoTagger(ClassifierMixin, Supervised):
 
     Attributes
     ----------
-    threshold_ : the chance from which `predict` gives a label.
+    threshold_ : the probability from which `predict` gives a label.
     classes_ : the numbers of `y`'s columns.
 
     Examples
@@ -62,7 +63,10 @@ class AutoTagger(ClassifierMixin, Supervised):
         X, y = validate_data(self, X, y, dtype=FLOATS, multi_output=True, ensure_min_samples=2)
         y = y.toarray() if issparse(y) else y
         if y.ndim != 2 or not np.isin(y, (0, 1)).all():
-            raise ValueError("y must be rows × labels of 0 and 1, as from MultiLabelBinarizer")
+            raise ValueError(
+                "Only binary classification is supported. y must be rows × labels of 0 and 1, as "
+                f"from MultiLabelBinarizer, and this y is {type_of_target(y)} with shape {y.shape}"
+            )
         self.classes_, self._used = np.arange(y.shape[1]), y.any(axis=0)
         self._answer_type, groups, rng = y.dtype, self._groups(groups, len(y)), self._rng()
         names = np.array([f"{number:09d}" for number in self.classes_], object)
@@ -71,7 +75,7 @@ class AutoTagger(ClassifierMixin, Supervised):
             Columns.of(np.arange(len(y)).astype(str), tags=tags, groups=groups),
             draw_validation(np.zeros(len(y), int), groups, VALIDATION_FRACTION, rng.random(len(y))),
             [Descriptor("X", imported=True)],
-            [X.astype(np.float32)],
+            [np.array(X)],
         )
         recipe = TaggerRecipe(seed=int(rng.integers(2**31)))
         self._tagger = Tagger.fit(TaggingProblem.of(training, KeywordTaxonomy(), recipe))
@@ -89,13 +93,13 @@ class AutoTagger(ClassifierMixin, Supervised):
         return (self.predict_proba(X) >= self.threshold_).astype(self._answer_type)
 
     def predict_proba(self, X: Any) -> np.ndarray:
-        """Rows × labels: calibrated chances. A label that no training row has gets 0.
+        """Rows × labels: calibrated probabilities. A label that no training row has gets 0.
 
         Parameters
         ----------
         X : rows × features.
         """
-        rows = self._rows(X).astype(np.float32)
+        rows = self._rows(X).astype(self._tagger.training.vectors[0].dtype)
         probabilities = np.zeros((len(rows), len(self.classes_)))
         probabilities[:, self._used] = self._tagger.probabilities([rows])
         return probabilities
