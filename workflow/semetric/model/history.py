@@ -29,6 +29,10 @@ class History:
         today = date.today().isoformat()
         return replace(self, events=[*self.events, *((today, change) for change in changes)])
 
+    def current(self, name: str, column: str = "label") -> str:
+        """What a name in this column of the table is called today."""
+        return self.renames.get(column, {}).get(name, name)
+
     @property
     def date(self) -> str:
         """The day of the last change, as in 2026-03-01. It is empty where that is not known."""

@@ -38,8 +38,11 @@ def update(
     remove: Iterable[str | os.PathLike] | str,
     taxonomy: str | os.PathLike | None,
     skip: bool,
+    **options: object,
 ) -> Parts:
     """The new parts, with a sentence for each kind of change."""
+    if unsupported := [name for name, value in options.items() if value]:
+        raise InputError(f"an update does not take {named(unsupported)}")
     names = [remove] if isinstance(remove, str | os.PathLike) else remove
     remove = [os.fspath(name) for name in names]
     model.parts[0].training.require_complete("update")
