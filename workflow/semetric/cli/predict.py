@@ -49,6 +49,7 @@ def command(
     """Classify or tag images with MODEL. Results go to standard output, as they come."""
     from semetric.cli.output import print_table
     from semetric.describing.describing import undescribed
+    from semetric.tasks.drift import strangeness_notices
 
     if xmp_name and not xmp:
         raise InputError("--xmp-name goes with --xmp")
@@ -65,10 +66,12 @@ def command(
         tagging = PhotoTagging(model, xmp_name, cautious=settings["backoff"] is not None)
     # Files at fault are named at the end, and do not cost the others their answers.
     unreadable: list[str] = []
+    novelties: list[float | None] = []
 
     def rows() -> Iterator[dict[str, object]]:
         for batch in model.describers.stream(model.descriptors, images, vectors, unreadable):
             for name, answer in zip(batch.names, model.predict(batch, **settings), strict=True):
+                novelties.append(answer.novelty)
                 if tagging:
                     tagging.add(name, answer)
                 yield _in_order({"path": name} | vars(answer))
@@ -86,12 +89,15 @@ def command(
         faults["no keywords written for:"] = tagging.problems
     for heading in filter(faults.get, faults):
         click.echo(ERROR_MARK + listed(heading, sorted(faults[heading])), err=True)
+    warn(*strangeness_notices(model, novelties))
     if status or any(faults.values()):
         raise SystemExit(status or 1)
 
 
-def _in_order(row: dict[str, object]) -> dict[str, object]:
+def _in_order(row: dict[str, Any]) -> dict[str, object]:
     """Without the fields that this model cannot give."""
+    for name, (value, confidence) in row.pop("fields").items():
+        row |= {name: value, f"{name}_confidence": confidence}
     names = dict.fromkeys([*FIRST_COLUMNS.split(), *row])
     given = (name for name in names if row[name] is not None)
     return {name: row[name] for name in given if row[name] != () or name in MAY_BE_EMPTY}

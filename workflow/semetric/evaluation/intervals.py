@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from semetric.learners.bounds import wilson_floor
 from semetric.splits import independent_count
 
 RESAMPLES = 200
@@ -16,6 +17,10 @@ class Interval(NamedTuple):
     value: float
     low: float
     high: float
+
+    def within(self, least: float, most: float) -> "Interval":
+        """The same, with its ends cut to the values that the score can take."""
+        return Interval(self.value, max(self.low, least), min(self.high, most))
 
 
 def paired_interval(clusters: np.ndarray, differences: np.ndarray) -> Interval:
@@ -31,9 +36,26 @@ def paired_interval(clusters: np.ndarray, differences: np.ndarray) -> Interval:
 
 
 def _critical(clusters: np.ndarray) -> float:
-    """Student's t for as many images as the clusters are worth, by Fisher's series: no scipy."""
-    freedom = max(independent_count(clusters) - 1, 1)
-    return Z + 2.372 / freedom + 2.823 / freedom**2 + 2.556 / freedom**3 + 1.59 / freedom**4
+    """Student's t for as many images as the clusters are worth."""
+    from scipy.special import stdtrit  # an answer needs no interval, and should not wait for scipy
+
+    return float(stdtrit(max(independent_count(clusters) - 1, 1), 0.975))
+
+
+def class_mean_interval(clusters: np.ndarray, classes: np.ndarray, values: np.ndarray) -> Interval:
+    """The mean over classes of each class's mean value."""
+    _, own, sizes = np.unique(classes, return_inverse=True, return_counts=True)
+    means = np.bincount(own, values) / sizes
+    cluster_counts = np.bincount(np.unique([own, clusters], axis=1)[0])[own]
+    # Around their own mean, a few clusters look more alike than they are, and one shows nothing.
+    residuals = np.where(
+        cluster_counts > 1,
+        (values - means[own]) * np.sqrt(cluster_counts / np.maximum(cluster_counts - 1, 1)),
+        values - means.mean(),
+    )
+    _, low, high = paired_interval(clusters, residuals * len(own) / (sizes[own] * len(sizes)))
+    mean, margin = float(means.mean()), (high - low) / 2
+    return Interval(mean, mean - margin, mean + margin)
 
 
 def accuracy_interval(clusters: np.ndarray, right: np.ndarray) -> Interval:
@@ -44,8 +66,7 @@ def accuracy_interval(clusters: np.ndarray, right: np.ndarray) -> Interval:
         count = min(len(right), share * (1 - share) * (Z / (high - share)) ** 2)
         # A few clusters can hide how alike their images are.
         count = (fewest + DOUBT) / (fewest / count + DOUBT / fewest)
-    margin = Z * np.sqrt(share * (1 - share) / count + Z**2 / (4 * count**2))
-    ends = (share + Z**2 / (2 * count) + np.array([-margin, margin])) / (1 + Z**2 / count)
+    ends = np.array([wilson_floor(share, count, Z), 1 - wilson_floor(1 - share, count, Z)])
     return Interval(100 * share, *np.clip(100 * ends, 0, 100).tolist())
 
 

@@ -1,7 +1,7 @@
 """A model's answer for one image."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -33,6 +33,7 @@ class Prediction:
         above 0.95.
     keywords, keyword_confidences : the keywords that hold, however many, surest first, and the
         chance of each. A sure ancestor stands in for keywords that are each unsure.
+    fields : for each of the model's fields, its value and the chance that this is right.
     """
 
     label: str
@@ -48,6 +49,20 @@ class Prediction:
     unknown: bool | None = None
     keywords: tuple[str, ...] | None = None
     keyword_confidences: tuple[float, ...] | None = None
+    fields: dict[str, tuple[str, float]] = field(default_factory=dict, hash=False)
+
+
+def require_field_names(names: Iterable[str]) -> None:
+    """Refuse a field whose columns in `predict`'s table would have the names of others."""
+    taken = {"path", "accepted", *Prediction.__annotations__}
+    for name in names:
+        own = [name, f"{name}_confidence", f"{name}_accepted"]
+        if clashing := [column for column in own if column in taken]:
+            raise InputError(
+                f"a field cannot be called {name!r}, since the answers already have a column "
+                f"{clashing[0]!r}. Give that column of your table another name"
+            )
+        taken.update(own)
 
 
 def allowed_classes(classifier: Classifier | None, only: Sequence[str] | str) -> np.ndarray | None:
@@ -145,6 +160,21 @@ def tag(
             )
         )
     return answers
+
+
+def with_fields(
+    fields: Mapping[str, Classifier], batch: Batch, answers: list[Prediction]
+) -> list[Prediction]:
+    values = {}
+    for name, classifier in fields.items():
+        votes = classifier.votes(batch.of(classifier.training.descriptors))
+        best = votes.ranking[:, 0]
+        sure = votes.probabilities[np.arange(len(best)), best].tolist()
+        values[name] = list(zip(classifier.labels[best], sure, strict=True))
+    return [
+        replace(answer, fields={name: values[name][row] for name in values})
+        for row, answer in enumerate(answers)
+    ]
 
 
 def _strangeness(

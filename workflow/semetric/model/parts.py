@@ -8,6 +8,7 @@ import numpy as np
 from semetric.describing.describing import Batch, Describers
 from semetric.descriptors.describer import Descriptor
 from semetric.model.classifier import Classifier
+from semetric.model.history import History
 from semetric.storage.hdf5 import Header
 
 if TYPE_CHECKING:  # a classifier need not load numba
@@ -22,6 +23,7 @@ class Parts:
     header: Header = field(default_factory=lambda: Header("model"))
     fields: dict[str, Classifier] = field(default_factory=dict)  # by the column that they answer
     changes: list[str] = field(default_factory=list)
+    history: History = field(default_factory=History)
 
     @property
     def parts(self) -> "list[Classifier | Tagger]":

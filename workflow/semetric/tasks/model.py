@@ -115,6 +115,8 @@ class Model(Parts):
                 found = answers.classify(self.classifier, rows, backoff, neighbours, allowed)
             if self.tagger:
                 found = answers.tag(self.tagger, rows, neighbours, precision, found)
+            if self.fields and found:
+                found = answers.with_fields(self.fields, rows, found)
             every += found or []
         return every
 
@@ -218,6 +220,9 @@ class Model(Parts):
         remove: Iterable[str | os.PathLike] | str = (),
         taxonomy: str | os.PathLike | None = None,
         skip_unreadable: bool = False,
+        replace: bool = False,
+        rename: Mapping[str, str] | None = None,
+        columns: Mapping[str, str] | None = None,
     ) -> "Model":
         """A new model, by the same method, that has also learned from `data`. This one stays.
 
@@ -231,10 +236,16 @@ class Model(Parts):
         remove : ids or paths of further training images to take out.
         taxonomy : a file, or "flat", to replace the model's taxonomy with.
         skip_unreadable : leave out new images that cannot be read, with a warning.
+        replace : take a new picture at a training image's path for its replacement, however unlike
+            they are.
+        rename : new names by old ones, for classes, keywords, concepts and the values of fields.
+            Two names to one is a merge.
+        columns : as for `fit`. Default: those that the model's data were read with.
         """
         from semetric.tasks.updating import update
 
-        new = update(self, data, embeddings, remove, taxonomy, skip_unreadable)
+        given = data, embeddings, remove, taxonomy, skip_unreadable
+        new = update(self, *given, replace=replace, rename=rename, columns=columns)
         return Model(**vars(new))
 
     def info(self) -> Facts:
