@@ -46,6 +46,8 @@ def run(
     annotation_grid: AnnotationGrid | None,
     remarks: dict[str, Remarks],
     focus: list[str],
+    config: str = "",
+    results: str = "results",
 ) -> Texts:
     folders, sections = {folder.parts[-2:]: folder for folder in figures}, []
     tasks = list(first_seeds(grid, annotation_grid))
