@@ -7,6 +7,7 @@ import numpy as np
 
 from semetric.describing.describing import Batch, Describers
 from semetric.descriptors.describer import Descriptor
+from semetric.model.candidates import Candidate
 from semetric.model.classifier import Classifier
 from semetric.model.history import History
 from semetric.storage.hdf5 import Header
@@ -24,6 +25,7 @@ class Parts:
     fields: dict[str, Classifier] = field(default_factory=dict)  # by the column that they answer
     changes: list[str] = field(default_factory=list)
     history: History = field(default_factory=History)
+    candidates: tuple[Candidate, ...] = ()  # none where the user named the features
 
     @property
     def parts(self) -> "list[Classifier | Tagger]":

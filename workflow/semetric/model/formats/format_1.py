@@ -1,17 +1,11 @@
 """Format 1's content as later formats hold it."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from semetric.dataset.columns import Columns
-from semetric.storage.hdf5 import Content, texts
-
-if TYPE_CHECKING:  # a classifier need not load numba
-    pass
-
 from semetric.model.formats.entries import in_order, numbered
 from semetric.model.formats.training_set import COLUMNS
+from semetric.storage.hdf5 import Content, texts
 
 
 def _format_1_training(

@@ -2,19 +2,14 @@
 
 import os
 from itertools import zip_longest
-from typing import TYPE_CHECKING
 
 from semetric.classification.novelty import Novelty
 from semetric.dataset.columns import Columns
 from semetric.dataset.taxonomy_files.source import TaxonomySource
-from semetric.model.training_set import TrainingSet
-from semetric.storage.hdf5 import Content, texts
-
-if TYPE_CHECKING:  # a classifier need not load numba
-    pass
-
 from semetric.model.formats.descriptor import descriptor_content, descriptor_from
 from semetric.model.formats.entries import Entries, in_order, numbered
+from semetric.model.training_set import TrainingSet
+from semetric.storage.hdf5 import Content, texts
 
 COLUMNS = Entries(Columns, "ids paths labels tags splits groups digests links")
 TAXONOMY_SOURCE = Entries(TaxonomySource, "kind name table concepts guessed within ic")
@@ -23,7 +18,7 @@ NOVELTY = Entries(Novelty, "signals combined")
 
 def training_content(training: TrainingSet, folder: str) -> Content:
     """Paths are kept from the model's folder, so that a project can be moved as a whole."""
-    paths = texts(path and os.path.relpath(path, folder) for path in training.items.paths)
+    paths = texts(path and _from(folder, path) for path in training.items.paths)
     return {
         "items": (COLUMNS.of(training.items) or {}) | {"paths": paths},
         "saved_in": folder if any(paths) else "",
@@ -38,9 +33,6 @@ def training_content(training: TrainingSet, folder: str) -> Content:
 
 def training_from(stored: Content, folder: str) -> TrainingSet:
     paths, features = stored["items"]["paths"], in_order(stored["features"])
-    some = paths[:: 1 + len(paths) // 20]
-    if not any(path and os.path.exists(os.path.normpath(f"{folder}/{path}")) for path in some):
-        folder = stored["saved_in"]  # the model was moved without its images
     paths = texts(path and os.path.normpath(os.path.join(folder, path)) for path in paths)
     return TrainingSet(
         COLUMNS.read(stored["items"] | {"paths": paths}),
@@ -49,3 +41,10 @@ def training_from(stored: Content, folder: str) -> TrainingSet:
         [feature["vectors"] for feature in features if feature["vectors"] is not None],
         stored["complete"],
     )
+
+
+def _from(folder: str, path: str) -> str:
+    """With forward slashes, which every system reads. A path on another drive stays whole."""
+    if os.path.splitdrive(path)[0].lower() == os.path.splitdrive(folder)[0].lower():
+        path = os.path.relpath(path, folder)
+    return path.replace(os.sep, "/")
