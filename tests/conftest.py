@@ -4,6 +4,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+os.environ["SEMETRIC_CACHE"] = "off"  # the tests of the cache give it a folder of their own
+
 
 @pytest.fixture
 def rng():

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from semetric.tasks.model import load_model
     from semetric.taxonomy.graph import Taxonomy
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"
 __all__ = [
     "LMNN",
     "SNAKEFILE",

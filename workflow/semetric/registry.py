@@ -14,6 +14,7 @@ class DescriptorEntry(NamedTuple):
     code: str
     distance: str = "l2"
     settings: Settings = {}  # noqa: RUF012
+    reads_text: bool = False  # known of its network before that is fetched
 
 
 class Method(NamedTuple):
@@ -34,7 +35,7 @@ class AnnotatorEntry(NamedTuple):
 
 
 NETWORK = DescriptorEntry(
-    "descriptors.deep:Network",
+    "descriptors.networks:load_network",
     "l2",
     {"model": "facebook/dinov2-small", "size": 224, "dtype": "auto"},
 )
@@ -52,9 +53,12 @@ DESCRIPTORS = {
     "hue": DescriptorEntry(
         "descriptors.patches:hue", "chi2", {"words": 100, "step": 4, "cells": [2, 4]}
     ),
+    "size": DescriptorEntry("descriptors.size:size"),
     "dinov2": NETWORK,
+    "dinov2-inner": NETWORK._replace(settings=NETWORK.settings | {"blocks": [6, 8]}),
+    "dinov2-base": NETWORK._replace(settings=NETWORK.settings | {"model": "facebook/dinov2-base"}),
     "siglip": NETWORK._replace(
-        settings=NETWORK.settings | {"model": "google/siglip-base-patch16-224"}
+        settings=NETWORK.settings | {"model": "google/siglip-base-patch16-224"}, reads_text=True
     ),
 }
 

@@ -1,15 +1,14 @@
 """From what users hand over (paths, folders, arrays, PIL images, vectors) to descriptors."""
 
 import os
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import islice
-from typing import Any
+from functools import cached_property
 
 import numpy as np
 from PIL import Image
 
-from semetric.blocks import in_threads, with_progress
+from semetric.blocks import with_progress
 from semetric.dataset.embeddings.arrays import checked_vectors
 from semetric.dataset.embeddings.files import (
     EmbeddingFile,
@@ -18,21 +17,16 @@ from semetric.dataset.embeddings.files import (
     row_finder,
     rows_for,
 )
-from semetric.dataset.images.reading import as_picture, digest_of
 from semetric.dataset.sources.listing import find_images, image_id
-from semetric.descriptors.describer import NETWORK_BATCH, Describer, Descriptor
+from semetric.describing.pictures import OneImage, Picture, Pictures, name_of, parts_of
+from semetric.descriptors.describer import Descriptor
 from semetric.errors import InputError, counted, named, warn
-from semetric.storage.networks import fetch_network, require_deep, weights_digest
+from semetric.storage.networks import fetch_network, weights_digest
 
-IMAGES_AT_ONCE = 256
 IMAGES_PER_BATCH, VECTORS_PER_BATCH = 64, 512  # of a stream
 
-OneImage = str | os.PathLike | np.ndarray | Image.Image
 Images = OneImage | Iterable[OneImage]
 Vectors = Mapping[str, np.ndarray | str | os.PathLike]
-Row = tuple[str, dict[Hashable, Any]]  # an image's name, and all that was computed from it
-BLANK, DIGEST = "blank", "digest"
-FAINTEST = 3  # grey levels between the darkest and the brightest pixel
 
 
 @dataclass(frozen=True)
@@ -43,14 +37,17 @@ class Batch:
     vectors: dict[Hashable, np.ndarray]  # by the descriptor's key
     blank: np.ndarray  # the pictures of one flat colour
     digests: Sequence[str] = ()  # of the pictures, where they were decoded
+    shots: Sequence[str] = ()  # likewise: each one's camera and time
 
     def __len__(self) -> int:
         return len(self.names)
 
     def __getitem__(self, rows: Sequence[int]) -> "Batch":
         vectors = {key: values[rows] for key, values in self.vectors.items()}
-        digests = [self.digests[row] for row in rows if self.digests]
-        return Batch([self.names[row] for row in rows], vectors, self.blank[rows], digests)
+        names, digests, shots = (
+            [own[n] for n in rows if own] for own in (self.names, self.digests, self.shots)
+        )
+        return Batch(names, vectors, self.blank[rows], digests, shots)
 
     def of(self, descriptors: Sequence[Descriptor]) -> list[np.ndarray]:
         return [self.vectors[descriptor.key] for descriptor in descriptors]
@@ -58,25 +55,34 @@ class Batch:
 
 @dataclass
 class Describers:
-    """Loads each network once. `networks` names local copies, by feature."""
+    """Describes whatever users hand over. `networks` names local copies of networks, by feature."""
 
     networks: dict[str, str] = field(default_factory=dict)
-    loaded: dict[Hashable, Describer] = field(default_factory=dict)
+    folders: dict[Hashable, str] = field(default_factory=dict)
+
+    @cached_property
+    def pictures(self) -> Pictures:
+        return Pictures(self.folder)
 
     def folder(self, descriptor: Descriptor) -> str:
-        require_deep(descriptor.name)
-        local = self.networks.get(descriptor.name)
+        """That of the very weights which the descriptor is tied to."""
+        same = [name for name in (descriptor.name, descriptor.family) if name in self.networks]
+        local = self.networks[same[0]] if same else None
+        if (
+            key := (local, descriptor.model, descriptor.revision, descriptor.weights)
+        ) in self.folders:
+            return self.folders[key]
         try:
             files = fetch_network(local or descriptor.model, None if local else descriptor.revision)
         except InputError as error:
-            advice = "" if local else f". --network {descriptor.name}=FOLDER names a local copy"
+            advice = "" if local else f". --network {descriptor.family}=FOLDER names a local copy"
             raise InputError(f"{error}{advice}") from None
         if descriptor.weights and weights_digest(files.folder) != descriptor.weights:
             raise InputError(
                 f"{files.folder} holds other weights than the {descriptor.model} that this model "
                 "was trained with"
             )
-        return files.folder
+        return self.folders.setdefault(key, files.folder)
 
     def read(
         self,
@@ -94,7 +100,7 @@ class Describers:
         if computed:
             batch = _joined(computed, list(self._rows(computed, sources, total, unreadable)))
         else:
-            batch = undescribed([_name(*numbered) for numbered in enumerate(sources)])
+            batch = undescribed([name_of(*numbered) for numbered in enumerate(sources)])
         for descriptor in imported:
             rows = batch.names if batch or computed else None
             names, vectors = _imported(descriptor.name, given[descriptor.name], rows)
@@ -118,14 +124,14 @@ class Describers:
             warn(*file.notices(file[:VECTORS_PER_BATCH]))
         sources, total = _each_image(paths)
         if computed:
-            described = _parts(self._rows(computed, sources, total, unreadable), IMAGES_PER_BATCH)
+            described = parts_of(self._rows(computed, sources, total, unreadable), IMAGES_PER_BATCH)
             batches = (_joined(computed, rows) for rows in described)
         else:
             names = list(map(str, sources)) or opened[imported[0].key].ids
             for find in finders.values():  # a missing row is told before any answer
                 find(list(map(image_id, names)))
             counted_names = with_progress(names, len(names), "answering for images")
-            batches = (undescribed(part) for part in _parts(counted_names, VECTORS_PER_BATCH))
+            batches = (undescribed(part) for part in parts_of(counted_names, VECTORS_PER_BATCH))
         for batch in batches:
             for key, file in opened.items():
                 batch.vectors[key] = file[finders[key](list(map(image_id, batch.names)))]
@@ -133,15 +139,11 @@ class Describers:
 
     def settled(self, descriptor: Descriptor) -> Descriptor:
         """With the dtype that its network computes in here."""
-        describer = self._describer(descriptor)
-        self.loaded[describer.descriptor.key] = describer
-        return describer.descriptor
+        return self.pictures.settled(descriptor)
 
-    def _describer(self, descriptor: Descriptor) -> Describer:
-        if descriptor.key not in self.loaded:
-            folder = self.folder(descriptor) if descriptor.model else None
-            self.loaded[descriptor.key] = Describer(descriptor, folder)
-        return self.loaded[descriptor.key]
+    def inspect(self, paths: Sequence[str]) -> list[Picture]:
+        """Each file's digest and shot, or the problem that keeps it from being read."""
+        return list(with_progress(self.pictures.described([], paths), len(paths), "reading images"))
 
     def _rows(
         self,
@@ -149,36 +151,15 @@ class Describers:
         sources: Iterable[OneImage],
         total: int | None,
         unreadable: list[str] | None,
-    ) -> Iterator[Row]:
-        """Each image is decoded once. A network has threads of its own, so it runs outside ours."""
-        plain: dict[Hashable, Callable] = {
-            d.key: self._describer(d) for d in descriptors if not d.model
-        }
-        plain[BLANK] = lambda pictures: np.array(list(map(_is_blank, pictures)), bool)
-        plain[DIGEST] = lambda pictures: list(map(digest_of, pictures))
-        networks = {d.key: network for d in descriptors if (network := self._describer(d).network)}
-
-        def decode(part: list[tuple[int, OneImage]]) -> tuple[list[str], dict, dict]:
-            names, pictures = [], []
-            for number, source in part:
-                try:
-                    pictures.append(as_picture(source))
-                    names.append(_name(number, source))
-                except InputError as error:
-                    if unreadable is None:
-                        raise
-                    unreadable.append(str(error))
-            squares = {key: network.squares(pictures) for key, network in networks.items()}
-            return names, squares, {key: describe(pictures) for key, describe in plain.items()}
-
-        def described() -> Iterator[Row]:
-            for chunk in _parts(enumerate(sources), IMAGES_AT_ONCE):
-                for names, squares, rows in in_threads(decode, list(_parts(chunk, NETWORK_BATCH))):
-                    rows |= {key: networks[key].embed(squares[key]) for key in networks if names}
-                    for number, name in enumerate(names):
-                        yield name, {key: vectors[number] for key, vectors in rows.items()}
-
-        return with_progress(described(), total, "describing images")
+    ) -> Iterator[Picture]:
+        described = self.pictures.described(descriptors, sources)
+        for picture in with_progress(described, total, "describing images"):
+            if not picture.problem:
+                yield picture
+            elif unreadable is None:
+                raise InputError(picture.problem)
+            else:
+                unreadable.append(picture.problem)
 
 
 def _by_origin(
@@ -193,10 +174,10 @@ def _by_origin(
     return [d for d in distinct if d.name not in given], [d for d in distinct if d.name in given]
 
 
-def _joined(descriptors: list[Descriptor], rows: list[Row]) -> Batch:
-    vectors = {d.key: np.array([row[d.key] for _, row in rows]) for d in descriptors}
-    blank = np.array([row[BLANK] for _, row in rows], bool)
-    return Batch([name for name, _ in rows], vectors, blank, [row[DIGEST] for _, row in rows])
+def _joined(descriptors: list[Descriptor], rows: list[Picture]) -> Batch:
+    vectors = {d.key: np.array([row.vectors[d.key] for row in rows]) for d in descriptors}
+    names, blank = [row.name for row in rows], np.array([row.blank for row in rows], bool)
+    return Batch(names, vectors, blank, [row.digest for row in rows], [row.shot for row in rows])
 
 
 def undescribed(names: list[str]) -> Batch:
@@ -240,14 +221,6 @@ def _each_image(images: Images) -> tuple[Iterable[OneImage], int | None]:
     return listed, len(listed)
 
 
-def _is_blank(picture: np.ndarray) -> bool:
-    return all(np.ptp(picture[..., channel]) < FAINTEST for channel in range(3))
-
-
-def _name(number: int, source: OneImage) -> str:
-    return os.fspath(source) if isinstance(source, str | os.PathLike) else str(number)
-
-
 def _imported(
     feature: str, value: np.ndarray | str | os.PathLike | Embeddings, names: list[str] | None
 ) -> tuple[list[str], np.ndarray]:
@@ -263,9 +236,3 @@ def _imported(
             f"{feature}: {counted(len(vectors), 'row')} for {counted(len(names), 'image')}"
         )
     return names or list(map(str, range(len(vectors)))), vectors
-
-
-def _parts(items: Iterable, size: int) -> Iterator[list]:
-    remaining = iter(items)
-    while part := list(islice(remaining, size)):
-        yield part

@@ -9,7 +9,7 @@ from semetric.blocks import with_progress
 from semetric.dataset.images.reading import read_image
 from semetric.descriptors.describer import Descriptor
 from semetric.splits import rng_for
-from semetric.storage.networks import fetch_network, require_deep, weights_digest
+from semetric.storage.networks import fetch_network, weights_digest
 
 MOST_IMAGES = 1_000
 PATCHES_PER_WORD = 100
@@ -39,7 +39,6 @@ def with_codebooks(descriptors: list[Descriptor], training_paths: np.ndarray) ->
 
 def with_network(descriptor: Descriptor) -> tuple[Descriptor, str]:
     """Tied to the weights that its name stands for today, with the folder that holds them."""
-    require_deep(descriptor.name)
     files = fetch_network(descriptor.model)
     settings = descriptor.settings | ({} if files.revision else {"model": files.folder})
     weights = weights_digest(files.folder)

@@ -1,6 +1,5 @@
 """Loading a pretrained model whole or not at all: both libraries fill gaps with random numbers."""
 
-import json
 import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,32 +8,11 @@ from typing import Any
 
 import torch
 
+from semetric.descriptors.devices import best_device
+from semetric.descriptors.model_files import failing_as
 from semetric.errors import InputError, named
 
 TRAINING_ONLY = ("mask_token", "num_batches_tracked")
-
-
-def best_device() -> str:
-    return "cuda" if torch.cuda.is_available() else "cpu"
-
-
-def read_json(folder: str, name: str) -> Any:
-    """The content of one of the model's files, which is empty if there is no such file."""
-    path = Path(folder, name)
-    with failing_as(f"{path} cannot be read"):
-        return dict(json.loads(path.read_bytes())) if path.exists() else {}
-
-
-@contextmanager
-def failing_as(problem: str) -> Iterator[None]:
-    """Turn a library's error into an InputError that gives `problem` and the cause."""
-    try:
-        yield
-    except (InputError, MemoryError, torch.OutOfMemoryError):
-        raise
-    except Exception as error:  # assertions, OSError, RuntimeError and the libraries' own kinds
-        cause = " ".join(str(error).split())[:300] or type(error).__name__
-        raise InputError(f"{problem}: {cause}") from error
 
 
 def load_transformers(folder: str, unused: tuple[str, ...], loader: str = "AutoModel") -> Any:

@@ -1,30 +1,23 @@
 """Embeddings from a pretrained timm or Hugging Face model. Needs the extra `[deep]`."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import nullcontext
 from functools import partial
 
 import numpy as np
 import torch
-from PIL import Image
 
 from semetric.descriptors.attention import AttentionByProducts
-from semetric.descriptors.checkpoints import (
-    best_device,
-    failing_as,
-    load_timm,
-    load_transformers,
-    read_json,
-)
-from semetric.descriptors.dtypes import usable_dtype
+from semetric.descriptors.checkpoints import load_timm, load_transformers
+from semetric.descriptors.devices import best_device, usable_dtype
 from semetric.descriptors.families import FORMAT_1, family_of
+from semetric.descriptors.model_files import failing_as, read_json
 from semetric.descriptors.normalization import (
     Normalization,
     format_1_normalization,
     stated_normalization,
 )
-from semetric.descriptors.packing import pack_linear_layers
-from semetric.descriptors.pixels import as_rgb
+from semetric.descriptors.pixels import trial_square
 from semetric.errors import InputError, named
 
 POOLINGS = ("own", "first-token")
@@ -34,8 +27,8 @@ LEAST_AGREEMENT = 0.995  # cosine with float32, below which a network is unfit f
 Forward = Callable[[torch.Tensor], list[torch.Tensor]]
 
 
-class Network:
-    """A frozen model from a local folder. Images are squeezed whole into `size` × `size`.
+class DeepNetwork:
+    """A frozen model from a local folder.
 
     `pooling` is "own", which suits the model's family, or "first-token", which stored format 1
     models were trained with. A model or size that cannot be used is an InputError at once.
@@ -48,51 +41,37 @@ class Network:
         if pooling not in POOLINGS:
             raise InputError(f"the pooling {pooling!r} is none of {named(POOLINGS)}")
         usable = usable_dtype(dtype)
-        self.size, self.dtype = size, "float32"
+        self.size, self.dtype, self.device = size, "float32", best_device()
         self.model, self.forward, normalization = _load(folder, size, pooling)
         self.mean, self.deviation = (
-            torch.tensor(np.asarray(values, np.float32) * 255, device=best_device())
+            torch.tensor(np.asarray(values, np.float32) * 255, device=self.device)
             for values in (normalization.mean, normalization.deviation)
         )
-        probe = self.squares([np.random.default_rng(0).integers(0, 256, (8, 8, 3), np.uint8)])
+        probe = trial_square(size)
         with failing_as(f"the model in {folder} cannot take images of size {size}"):
             exact = self._rows(probe)
         if not np.isfinite(exact).all():
             raise InputError(f"the model in {folder} gives values that are not finite")
         self.dtype = usable
-        if self._is_bfloat16_on_cpu:
-            pack_linear_layers(self.model)
         if dtype == "auto" and not np.vdot(exact, self._rows(probe)) >= LEAST_AGREEMENT:
             self.dtype = "float32"
 
     @property
     def _is_bfloat16_on_cpu(self) -> bool:
-        return (best_device(), self.dtype) == ("cpu", "bfloat16")
-
-    def __call__(self, images: Sequence[np.ndarray]) -> np.ndarray:
-        """A float32 row of unit length for each uint8 picture."""
-        return self.embed(self.squares(images))
-
-    def squares(self, images: Sequence[np.ndarray]) -> np.ndarray:
-        """The pictures at the network's size. Any thread can make these while it runs."""
-        square = (self.size, self.size)
-        return np.array(
-            [Image.fromarray(as_rgb(i)).resize(square, Image.Resampling.BICUBIC) for i in images]
-        )
+        return (self.device, self.dtype) == ("cpu", "bfloat16")
 
     def embed(self, squares: np.ndarray) -> np.ndarray:
         in_cache = self._is_bfloat16_on_cpu
         step = max(1, CACHED_PIXELS // self.size**2) if in_cache else len(squares)
         starts = range(0, len(squares), step)
-        rows = np.concatenate([self._rows(squares[start : start + step]) for start in starts])
-        if not np.isfinite(rows).all():
-            raise InputError(f"the network gives values that are not finite in {self.dtype}")
-        return rows
+        return np.concatenate([self._rows(squares[n : n + step]) for n in starts])[:, None]
 
     def _rows(self, squares: np.ndarray) -> np.ndarray:
-        device, is_half = best_device(), self.dtype != "float32"
+        device, is_half = torch.device(self.device), self.dtype != "float32"
         # Autocast leaves sums and norms in float32, where 16 bits would lose the most.
-        in_half = torch.autocast(device, getattr(torch, self.dtype) if is_half else None, is_half)
+        in_half = torch.autocast(
+            device.type, getattr(torch, self.dtype) if is_half else None, is_half
+        )
         with torch.inference_mode():
             pixels = (torch.from_numpy(squares).to(device) - self.mean) / self.deviation
             with in_half, AttentionByProducts() if self._is_bfloat16_on_cpu else nullcontext():

@@ -1,15 +1,13 @@
 """A descriptor with all that it was fitted with, run the same way in a workflow and in a model."""
 
-from collections.abc import Callable, Hashable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field, replace
+import hashlib
+from collections.abc import Callable, Hashable, Iterable
+from dataclasses import dataclass, field
 from functools import cached_property, partial
-from itertools import islice
 
 import numpy as np
 
 from semetric import registry
-from semetric.errors import warn
 
 NETWORK_BATCH = 16
 
@@ -25,6 +23,7 @@ class Descriptor:
     revision: str | None = None  # of a network from the hub
     weights: str = ""  # a digest of the network's weights
     pooling: str = "own"
+    changes: dict[str, np.ndarray] | None = None  # what adapting added to the network's weights
     seen: np.ndarray | None = None  # digests of the pictures whose labels it learned from
 
     @classmethod
@@ -36,8 +35,17 @@ class Descriptor:
     @cached_property
     def key(self) -> Hashable:
         """Equal for descriptors that give the same vectors."""
-        words = None if self.codebook is None else self.codebook.tobytes()
-        return self.name, repr(self.settings), self.imported, self.revision, self.pooling, words
+        source = self.imported, self.revision, self.weights, self.pooling
+        return self.name, repr(self.settings), *source, self.learned
+
+    @cached_property
+    def learned(self) -> str:
+        """A digest of its codebook, or of the changes to its network's weights."""
+        arrays = {"codebook": self.codebook} if self.codebook is not None else self.changes or {}
+        hashed = hashlib.sha256()
+        for name in sorted(arrays):
+            hashed.update(name.encode() + arrays[name].tobytes())
+        return hashed.hexdigest()[:24]
 
     @property
     def code(self) -> str:
@@ -49,9 +57,25 @@ class Descriptor:
         return str(self.settings.get("model", ""))
 
     @property
+    def family(self) -> str:
+        """The name under which users give its network: `dinov2` for that one's further uses too."""
+        return "dinov2" if self.name in ("dinov2-inner", "dinov2-adapted") else self.name
+
+    @property
     def dtype(self) -> str:
         """What a network computes in. Models stored without this setting used float32."""
         return str(self.settings.get("dtype", "float32"))
+
+    @property
+    def size(self) -> int:
+        """The side of a network's input, in pixels."""
+        return int(str(self.settings["size"]))
+
+    @property
+    def blocks(self) -> list[int]:
+        """Those of a DINOv2 that it is taken from, counted from 1. None stands for the last."""
+        blocks = self.settings.get("blocks")
+        return blocks if isinstance(blocks, list) else []
 
     @property
     def needs_codebook(self) -> bool:
@@ -64,43 +88,14 @@ class Descriptor:
 
 
 class Describer:
-    """Pictures in, a row for each out. A network is read from `folder`.
-
-    Its own `descriptor` names the dtype that the rows are really computed in.
-    """
+    """Pictures in, a row for each out. A network is read from `folder`."""
 
     def __init__(self, descriptor: Descriptor, folder: str | None = None) -> None:
-        self.descriptor, self.network = descriptor, None
-        if descriptor.model:
-            size, wanted = descriptor.settings["size"], descriptor.dtype
-            self.network = registry.load(descriptor.code)(folder, size, descriptor.pooling, wanted)
-            if (used := self.network.dtype) != wanted:
-                settings = descriptor.settings | {"dtype": used}
-                self.descriptor = replace(descriptor, settings=settings)
-            if wanted not in ("auto", used):
-                warn(
-                    f"{descriptor.name} runs in {used}, since this machine lacks {wanted}. "
-                    "Its vectors differ by rounding, and so may close calls"
-                )
+        from importlib import import_module
+
+        networks = {descriptor.name: folder} if folder else {}
+        self.all = import_module("semetric.describing.describing").Describers(networks)
+        self.descriptor = self.all.settled(descriptor)
 
     def __call__(self, images: Iterable[np.ndarray]) -> np.ndarray:
-        return np.array(list(self._rows(iter(images))), np.float32)
-
-    def _rows(self, images: Iterator[np.ndarray]) -> Iterator[np.ndarray]:
-        if network := self.network:
-
-            def next_batch() -> np.ndarray:
-                return network.squares(list(islice(images, NETWORK_BATCH)))
-
-            with ThreadPoolExecutor(1) as decoder:
-                coming = decoder.submit(next_batch)
-                while len(squares := coming.result()):
-                    coming = decoder.submit(next_batch)
-                    yield from network.embed(squares)
-        elif (codebook := self.descriptor.codebook) is not None:
-            from semetric.descriptors.codebook import bag_of_words
-
-            patches = map(self.descriptor.patches(), images)
-            yield from (bag_of_words(found, codebook) for found in patches)
-        else:
-            yield from map(self.descriptor.patches(), images)
+        return self.all.read([self.descriptor], images).of([self.descriptor])[0]

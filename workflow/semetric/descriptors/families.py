@@ -7,7 +7,7 @@ from typing import Any
 
 import torch
 
-from semetric.descriptors.checkpoints import read_json
+from semetric.descriptors.model_files import read_json
 from semetric.descriptors.normalization import HALVES, IMAGENET, OPENAI, Normalization
 from semetric.errors import InputError
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from semetric.descriptors.checkpoints import read_json
+from semetric.descriptors.model_files import read_json
 from semetric.errors import InputError
 
 PerChannel = float | tuple[float, ...] | list[float]

@@ -20,3 +20,13 @@ def at_most(image: np.ndarray, side: int) -> np.ndarray:
     picture = Image.fromarray(as_rgb(image))
     picture.thumbnail((side, side), Image.Resampling.BILINEAR)
     return np.asarray(picture)
+
+
+def square(image: np.ndarray, size: int) -> np.ndarray:
+    """The whole image, squeezed into a network's input."""
+    return np.asarray(Image.fromarray(as_rgb(image)).resize((size, size), Image.Resampling.BICUBIC))
+
+
+def trial_square(size: int) -> np.ndarray:
+    """A batch of one made-up picture, on which a network shows that it works."""
+    return square(np.random.default_rng(0).integers(0, 256, (8, 8, 3), np.uint8), size)[None]

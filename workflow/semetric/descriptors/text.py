@@ -8,11 +8,10 @@ import numpy as np
 import torch
 
 from semetric.descriptors.checkpoints import (
-    failing_as,
     load_transformers,
     quiet_transformers,
-    read_json,
 )
+from semetric.descriptors.model_files import failing_as, read_json
 from semetric.errors import InputError, named
 
 BATCH_SIZE = 32

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from semetric.bundle import PACKAGE
+from semetric.descriptors.networks import require_deep
 from semetric.errors import ERROR_MARK, InputError
 from semetric.planning.checking import complete
 from semetric.planning.execution import (
@@ -20,7 +21,6 @@ from semetric.planning.plan import Plan
 from semetric.planning.staleness import rerun_stale_results
 from semetric.planning.yaml_files import Typed, bundled_config, merged, read_config
 from semetric.stages import server
-from semetric.storage.networks import require_deep
 
 _opened: list[tuple[Plan, str, Any]] = []
 

@@ -4,7 +4,6 @@ import hashlib
 import json
 from collections.abc import Iterator
 from dataclasses import dataclass
-from importlib.util import find_spec
 from pathlib import Path
 
 from semetric.errors import InputError
@@ -14,24 +13,13 @@ WEIGHTS = "*.safetensors"
 FETCHED = (WEIGHTS, "*.json", "merges.txt", "spiece.model", "tokenizer.model")
 IMAGE_TEXT_MODELS = {"clip": "CLIPModel", "siglip": "SiglipModel"}
 SAMPLE_BYTES = 1024
+SECONDS_FOR_AN_ANSWER = 10
 
 
 @dataclass(frozen=True)
 class NetworkFiles:
     folder: str
     revision: str | None  # the hub's commit; None for a local folder
-
-
-def has_deep() -> bool:
-    return all(map(find_spec, ["torch", "transformers"]))
-
-
-def require_deep(feature: str) -> None:
-    if not has_deep():
-        raise InputError(
-            f"the feature {feature!r} needs the extra [deep]: "
-            'run pip install ".[deep]" in a checkout of semetric'
-        )
 
 
 def fetch_network(model: str, revision: str | None = None) -> NetworkFiles:
@@ -50,10 +38,15 @@ def fetch_network(model: str, revision: str | None = None) -> NetworkFiles:
 
 
 def _download(model: str, revision: str | None) -> str:
-    from huggingface_hub import errors, snapshot_download
-
+    """Where the hub does not answer, what was fetched before serves."""
     name = model if "/" in model else f"timm/{model}"
+    if revision and (folder := _fetched(name, revision, "preprocessor_config.json")):
+        return folder
+    from huggingface_hub import errors, model_info, snapshot_download
+
     try:
+        # The download's own first question has no time limit.
+        model_info(name, revision=revision, timeout=SECONDS_FOR_AN_ANSWER)
         return snapshot_download(name, revision=revision, allow_patterns=list(FETCHED))
     except errors.GatedRepoError:  # first, as it is a kind of RepositoryNotFoundError
         problem = (
@@ -70,9 +63,23 @@ def _download(model: str, revision: str | None) -> str:
     except errors.HFValidationError:
         problem = "is no folder, and no Hugging Face name such as 'facebook/dinov2-small'"
     except Exception as error:  # the hub's other errors share no narrower base
-        cause = str(error).strip().partition("\n")[0]
+        if folder := _fetched(name, revision, "config.json"):
+            return folder
+        cause = str(error).strip().partition("\n")[0] or type(error).__name__
         problem = f"is no folder, and could not be fetched: {cause}"
     raise InputError(f"the model {model!r} {problem}")
+
+
+def _fetched(name: str, revision: str | None, file: str) -> str | None:
+    """The model's folder in the hub's cache, if that has this file and weights."""
+    from huggingface_hub import constants
+
+    home = Path(constants.HF_HUB_CACHE, f"models--{name.replace('/', '--')}")
+    if not revision and (home / "refs" / "main").is_file():
+        revision = (home / "refs" / "main").read_text().strip()
+    folder = home / "snapshots" / (revision or "none")
+    has_all = (folder / file).is_file() and (folder / "config.json").is_file()
+    return str(folder) if has_all and any(folder.glob(WEIGHTS)) else None
 
 
 def reads_text(folder: str) -> bool:

@@ -1,6 +1,6 @@
 """The features that `fit` and `init` take when none are named."""
 
-from semetric.storage.networks import has_deep
+from semetric.descriptors.networks import has_deep
 
 PLAIN_FEATURES = {
     "classification": ["color", "gist"],

@@ -1,14 +1,8 @@
 """A descriptor, with all that it was fitted with."""
 
-from typing import TYPE_CHECKING
-
 from semetric.descriptors.describer import Descriptor
-from semetric.storage.hdf5 import Content
-
-if TYPE_CHECKING:  # a classifier need not load numba
-    pass
-
 from semetric.model.formats.entries import Entries
+from semetric.storage.hdf5 import Content
 
 DESCRIPTOR = Entries(
     Descriptor, "name distance settings width imported codebook revision weights pooling"

@@ -1,0 +1,113 @@
+"""DINOv2's weights under their checkpoint's names, and what turns a picture into its tokens."""
+
+import math
+from collections.abc import Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from semetric.descriptors.model_files import failing_as, read_json
+from semetric.errors import InputError, named
+
+Weights = Mapping[str, np.ndarray]
+
+PROJECTION = "embeddings.patch_embeddings.projection"
+CUBIC = -0.75  # the kernel of PyTorch's bicubic interpolation
+
+
+class Architecture(NamedTuple):
+    width: int
+    heads: int
+    blocks: int = 12
+    epsilon: float = 1e-6
+
+
+SMALL = Architecture(384, 6)
+
+
+def architecture_of(folder: str) -> Architecture | None:
+    """None for any model but a plain DINOv2."""
+    config = read_json(folder, "config.json")
+    plain = {"hidden_act": "gelu", "mlp_ratio": 4, "qkv_bias": True, "use_swiglu_ffn": False}
+    if config.get("model_type") != "dinov2" or any(config.get(k, v) != v for k, v in plain.items()):
+        return None
+    usual = {"hidden_size": 768, "num_attention_heads": 12, "num_hidden_layers": 12}
+    return Architecture(*(config.get(k, v) for k, v in (usual | {"layer_norm_eps": 1e-6}).items()))
+
+
+def read_weights(folder: str, architecture: Architecture, changes: Weights | None) -> Weights:
+    """In float32, and whole or not at all. `changes` are added to the weights of their names."""
+    from safetensors.numpy import load_file
+
+    with failing_as(f"the model in {folder} cannot be loaded"):
+        stored = {
+            name.removeprefix("dinov2."): values  # a tuned classifier has this prefix
+            for path in Path(folder).glob("*.safetensors")
+            for name, values in load_file(path).items()
+        }
+    shapes = _shapes(architecture)
+    if wrong := [n for n, s in shapes.items() if n not in stored or not _fits(stored[n].shape, s)]:
+        raise InputError(
+            f"the weights in {folder} do not fit its config.json: "
+            f"missing or of another shape are {named(wrong, 3)}"
+        )
+    weights = {name: stored[name].astype(np.float32, copy=False) for name in shapes}
+    return weights | {name: weights[name] + change for name, change in (changes or {}).items()}
+
+
+def _fits(shape: tuple[int, ...], wanted: tuple[int, ...]) -> bool:
+    return len(shape) == len(wanted) and all(
+        w in (0, n) for n, w in zip(shape, wanted, strict=True)
+    )
+
+
+def _shapes(architecture: Architecture) -> dict[str, tuple[int, ...]]:
+    """A size of 0 is the checkpoint's own choice."""
+    width = architecture.width
+    layers: dict[str, tuple[int, ...]] = {PROJECTION: (width, 3, 0, 0), "layernorm": (width,)}
+    shapes: dict[str, tuple[int, ...]] = {
+        "embeddings.cls_token": (1, 1, width),
+        "embeddings.position_embeddings": (1, 0, width),
+    }
+    for block in (f"encoder.layer.{number}" for number in range(architecture.blocks)):
+        for name in ("attention.query", "attention.key", "attention.value", "output.dense"):
+            layers[f"{block}.attention.{name}"] = width, width
+        layers |= {f"{block}.mlp.fc1": (4 * width, width), f"{block}.mlp.fc2": (width, 4 * width)}
+        layers |= {f"{block}.norm{n}": (width,) for n in (1, 2)}
+        shapes |= {f"{block}.layer_scale{n}.lambda1": (width,) for n in (1, 2)}
+    for name, shape in layers.items():
+        shapes |= {f"{name}.weight": shape, f"{name}.bias": shape[:1]}
+    return shapes
+
+
+def positions(weights: Weights, size: int) -> np.ndarray:
+    """What is added to the class token, and to each patch of a picture of this size."""
+    stored, patch = weights["embeddings.position_embeddings"][0], patch_side(weights)
+    if size < patch:
+        raise InputError(f"DINOv2 cannot take images of size {size}: one patch has {patch} pixels")
+    side = math.isqrt(len(stored) - 1)
+    resize = _bicubic(side, size // patch)
+    rows = (resize @ stored[1:].reshape(side, -1)).reshape(len(resize), side, -1)
+    return np.vstack([stored[:1], (resize @ rows).reshape(len(resize) ** 2, -1)])
+
+
+def patch_side(weights: Weights) -> int:
+    return weights[f"{PROJECTION}.weight"].shape[-1]
+
+
+def unit_rows(pooled: np.ndarray) -> np.ndarray:
+    """From … × (class token, mean patch) × width to unit rows, in which both weigh alike."""
+    units = pooled / np.maximum(np.linalg.norm(pooled, axis=-1, keepdims=True), 1e-12)
+    return units.reshape(*pooled.shape[:-2], -1) / 2**0.5
+
+
+def _bicubic(old: int, new: int) -> np.ndarray:
+    """The matrix that resamples `old` values to `new` ones."""
+    places = (np.arange(new) + 0.5) * old / new - 0.5
+    taps = np.floor(places).astype(int)[:, None] + np.arange(-1, 3)
+    x = np.abs(places[:, None] - taps)
+    near, far = ((CUBIC + 2) * x - CUBIC - 3) * x**2 + 1, CUBIC * (((x - 5) * x + 8) * x - 4)
+    matrix = np.zeros((new, old), np.float32)
+    np.add.at(matrix, (np.arange(new)[:, None], taps.clip(0, old - 1)), np.where(x <= 1, near, far))
+    return matrix
