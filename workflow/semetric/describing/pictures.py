@@ -153,7 +153,7 @@ class Pictures:
             log.info("%s runs on %s, in %s, with %s", descriptor.name, *where)
             if wanted not in ("auto", network.dtype):
                 warn(
-                    f"{descriptor.name} runs in {network.dtype}, since this machine lacks {wanted}. "
+                    f"{descriptor.name} runs in {network.dtype}, as this machine lacks {wanted}. "
                     "Its vectors differ by rounding, and so may close calls"
                 )
         used = descriptor
