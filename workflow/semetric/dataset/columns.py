@@ -1,6 +1,6 @@
 """The table of items as plain arrays: the form that is stored, and that needs no pandas."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 
 import numpy as np
 
@@ -15,12 +15,18 @@ class Columns:
     group_names: np.ndarray
     digests: np.ndarray  # of the pixels; empty where no image was opened
     groups: np.ndarray  # equal for images that a group or an identical picture ties together
+    # "camera<TAB>seconds" of each photo. It is empty where that is unknown, as in older files.
+    shots: np.ndarray = field(default_factory=lambda: np.empty(0, object), kw_only=True)
+
+    def __post_init__(self) -> None:
+        if self.shots is None or len(self.shots) != len(self.ids):
+            object.__setattr__(self, "shots", np.full(len(self.ids), "", object))
 
     def __len__(self) -> int:
         return len(self.ids)
 
     def __getitem__(self, rows: np.ndarray) -> "Columns":
-        return Columns(*(getattr(self, column.name)[rows] for column in fields(Columns)))
+        return Columns(**{each.name: getattr(self, each.name)[rows] for each in fields(Columns)})
 
     @classmethod
     def of(cls, ids: np.ndarray, **known: np.ndarray) -> "Columns":

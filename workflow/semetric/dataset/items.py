@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from semetric.dataset.sources.table_options import TableOptions
 from semetric.dataset.spreadsheets import same_text
 from semetric.errors import counted, named
 
@@ -22,6 +23,7 @@ class Item:
     split: str = ""
     group: str = ""
     remove: bool = False  # for an update: take this image out of the model
+    fields: tuple[str, ...] = ()  # a value for each of the listing's fields
 
 
 @dataclass
@@ -31,6 +33,8 @@ class Listing:
     imageless: list[str] = field(default_factory=list)  # classes that are named without an image
     keyword_parents: list[tuple[str, str]] = field(default_factory=list)  # (child, parent)
     has_keywords: bool = False  # then an image without any is said to have none
+    options: TableOptions = field(default_factory=TableOptions)  # with the fields that it has
+    ancestors: dict[str, tuple[str, ...]] = field(default_factory=dict)  # by label, broadest first
 
 
 def image_id(path: str) -> str:

@@ -6,6 +6,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -19,9 +20,13 @@ FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 @dataclass
 class Sheet:
     path: str
-    header: list[str]  # lower case
+    headings: list[str]  # as typed
     rows: list[list[str]]  # stripped, and as long as the header
     lines: list[int]
+
+    @cached_property
+    def header(self) -> list[str]:
+        return [heading.lower() for heading in self.headings]
 
     def column(self, name: str) -> list[str]:
         position = self.header.index(name)
@@ -48,10 +53,11 @@ def read_sheet(path: str | Path, is_header: Callable[[list[str]], bool], expecte
         if not found:
             first = text.strip().partition("\n")[0][:80]
             raise InputError(f"{path}: expected a header with {expected}, but found {first!r}")
-        _, header, reader = min(found, key=lambda start: (start[0], -len(start[1])))
+        _, headings, reader = min(found, key=lambda start: (start[0], -len(start[1])))
+        sheet = Sheet(str(path), headings, [], [])
+        header = sheet.header
         if repeated := sorted({name for name in header if name and header.count(name) > 1}):
             raise InputError(f"{path}: more than one column is named {named(repeated)}")
-        sheet = Sheet(str(path), header, [], [])
         for cells in reader:
             row = [as_typed(cell.strip()) for cell in cells]
             _refuse_open_quote(path, reader.line_num, header, row, reader.dialect.delimiter)
@@ -75,10 +81,10 @@ def _find_header(
 ) -> tuple[int, list[str], Any] | None:
     reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
     for _, cells in zip(range(MOST_TITLE_ROWS), reader, strict=False):
-        header = [cell.strip().lower() for cell in cells]
+        header = [cell.strip() for cell in cells]
         while header and not header[-1]:
             header.pop()
-        if is_header(header):
+        if is_header([heading.lower() for heading in header]):
             return reader.line_num, header, reader
     return None
 

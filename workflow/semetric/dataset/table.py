@@ -1,4 +1,4 @@
-"""The table of items: a row per image, with id, path, label, tags, split, group and digest."""
+"""The table of items: a row per image, with its id, path, labels, split, group and digest."""
 
 from collections.abc import Sequence
 from dataclasses import fields
@@ -9,14 +9,24 @@ import pandas as pd
 from semetric.blocks import in_threads, with_progress
 from semetric.dataset.columns import Columns
 from semetric.dataset.images.reading import inspect_image
-from semetric.dataset.sources.listing import Item
+from semetric.dataset.images.shots import shot_of
+from semetric.dataset.items import Item
 
-TEXT_COLUMNS = ("id", "path", "label", "tags", "split", "group", "digest")
+TEXT_COLUMNS = ("id", "path", "label", "tags", "split", "group", "digest", "shot")
 
 
-def as_table(items: Sequence[Item]) -> pd.DataFrame:
+def field_column(name: str) -> str:
+    """Where the table has a field's values. An empty one is unlabelled for that field alone."""
+    return f"field {name}"
+
+
+def as_table(items: Sequence[Item], field_names: Sequence[str] = ()) -> pd.DataFrame:
     columns = {field.name: [getattr(item, field.name) for item in items] for field in fields(Item)}
-    columns |= {"tags": list(map("|".join, columns["tags"])), "digest": [""] * len(items)}
+    values, blank = columns.pop("fields"), [""] * len(items)
+    columns |= {"tags": list(map("|".join, columns["tags"])), "digest": blank, "shot": blank}
+    columns |= {
+        field_column(name): [row[n] for row in values] for n, name in enumerate(field_names)
+    }
     return pd.DataFrame(columns, dtype=object).astype({"remove": bool})
 
 
@@ -32,10 +42,11 @@ def columns_of(table: pd.DataFrame) -> Columns:
 
 
 def inspected(table: pd.DataFrame) -> pd.DataFrame:
-    """With each picture's `digest`, or else the `problem` that keeps it from being read."""
+    """With each picture's `digest` and `shot`, or the `problem` that keeps it from being read."""
     found = in_threads(inspect_image, table["path"].tolist())
     rows = list(with_progress(found, len(table), "reading images"))
-    return table.assign(digest=[row[0] for row in rows], problem=[row[1] for row in rows])
+    digests, problems = [row[0] for row in rows], [row[1] for row in rows]
+    return table.assign(digest=digests, shot=table["path"].map(shot_of), problem=problems)
 
 
 def groups(table: pd.DataFrame) -> np.ndarray:

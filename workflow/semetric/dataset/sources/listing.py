@@ -4,14 +4,16 @@ import os
 import re
 from collections.abc import Collection, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from semetric.dataset.items import Item, Listing, image_id, notice
 from semetric.dataset.sources.folders import read_folders
 from semetric.dataset.sources.lear import lear_images
-from semetric.dataset.sources.manifests import file_table, frame_table, read_table
+from semetric.dataset.sources.manifests import read_manifest
+from semetric.dataset.sources.table_options import TableOptions
+from semetric.dataset.sources.tables import name_column, open_table
 from semetric.dataset.sources.walking import LeftOut, images_under
 from semetric.dataset.spreadsheets import same_text
 from semetric.errors import InputError, listed, named
@@ -47,17 +49,23 @@ class Source:
     lear: str | None = None
     classes: list[str] | None = None  # keep only these labels
     labels: str | None = "folders"  # where `images` have theirs: one of LABELS, or None to see
+    options: TableOptions = field(default_factory=TableOptions)  # for a manifest
 
     @classmethod
-    def at(cls, path: str, labels: str | None = None) -> "Source":
+    def at(
+        cls, path: str, labels: str | None = None, options: TableOptions | None = None
+    ) -> "Source":
         """What lies at a path that a user typed."""
+        options = options or TableOptions()
         if labels not in (None, *LABELS):
             raise InputError(f"labels must be one of {named(LABELS)}, not {labels!r}")
         if not os.path.exists(path):
             raise InputError(f"{path}: no such folder or manifest")
         if not os.path.isdir(path):
-            require_no_choice(labels)
-            return cls(manifest=path)
+            require_no_choice(None if options.remembered else labels)
+            return cls(manifest=path, options=options)
+        if options.headings and not options.remembered:
+            raise InputError(f"{path} is a folder. --column, --ranks and --field are for a table")
         is_lear = any(Path(path).glob("[!.]*_dictionary.txt"))
         return cls(lear=path) if is_lear else cls(images=path, labels=labels)
 
@@ -76,7 +84,7 @@ def list_items(source: Source, known_parents: Collection[tuple[str, str]] = ()) 
             [Item(id, path, "", tags, split) for id, path, tags, split in images], has_keywords=True
         )
     elif source.manifest:
-        listing = read_table(file_table(source.manifest))
+        listing = read_manifest(source.manifest, source.options)
     elif source.labels == "folders":
         listing = read_folders(str(source.images), wanted)
     elif source.labels == "keywords":
@@ -88,21 +96,20 @@ def list_items(source: Source, known_parents: Collection[tuple[str, str]] = ()) 
     return _in_order(_only(wanted, listing) if wanted else listing)
 
 
-def list_frame(frame: "pd.DataFrame") -> Listing:
+def list_frame(frame: "pd.DataFrame", options: TableOptions | None = None) -> Listing:
     """A DataFrame with a manifest's columns. Relative paths start at the working directory."""
-    return _in_order(read_table(frame_table(frame)))
+    return _in_order(read_manifest(frame, options or TableOptions()))
 
 
-def list_unlabelled(given: "str | pd.DataFrame") -> Listing:
+def list_unlabelled(given: "str | pd.DataFrame", options: TableOptions | None = None) -> Listing:
     """A manifest or a DataFrame that may have nothing but paths."""
-    table = file_table(given, labelled=False) if isinstance(given, str) else frame_table(given)
-    blank = {"label": [""] * len(table.numbers)}
-    return _in_order(read_table(replace(table, columns={**blank, **table.columns})))
+    return _in_order(read_manifest(given, options or TableOptions(), labelled=False))
 
 
-def frame_ids(frame: "pd.DataFrame") -> list[str]:
+def frame_ids(frame: "pd.DataFrame", options: TableOptions | None = None) -> list[str]:
     """Each row's `Item.id`, in the frame's order. It is empty for a row without an image."""
-    return [name and image_id(name) for name in frame_table(frame).names()]
+    table = open_table(frame, options or TableOptions(), labelled=False)
+    return [name and image_id(name) for name in table.texts(name_column(table))]
 
 
 def find_images(paths: Sequence[str]) -> tuple[list[str], list[str]]:

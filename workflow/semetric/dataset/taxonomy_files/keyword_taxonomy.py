@@ -25,7 +25,7 @@ class KeywordTaxonomy:
     @classmethod
     def under(cls, taxonomy_source: TaxonomySource) -> "KeywordTaxonomy":
         """Keywords are placed in a user's own taxonomy, and not in WordNet."""
-        return cls(taxonomy_source=taxonomy_source if taxonomy_source.kind == "own" else None)
+        return cls(taxonomy_source=taxonomy_source if taxonomy_source.is_own else None)
 
     def grown(
         self, keywords: Sequence[str], parents: Iterable[tuple[str, str]]

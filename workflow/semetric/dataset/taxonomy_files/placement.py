@@ -36,7 +36,7 @@ def place(
         raise InputError("there are no labels to place in a taxonomy")
     if taxonomy_source.kind == "wordnet":
         return _in_wordnet(taxonomy_source, labels)
-    if taxonomy_source.kind == "own":
+    if taxonomy_source.is_own:
         return _in_own(taxonomy_source, labels, counts, lenient)
     side_by_side = [(label, None) for label in labels]
     return Placement(Taxonomy.from_pairs(side_by_side, labels, counts), taxonomy_source, [])

@@ -42,7 +42,7 @@ def read_ranks(columns: Sequence[Column], labels: set[str]) -> Reading:
     lineages = _lineages(ranks, labels)
     refuse_too_deep(max(map(len, lineages), default=0))
     _refuse_shared_species(ranks, labels)
-    pairs, split = _nodes(lineages, labels)
+    pairs, split = nodes_of(lineages, labels)
     if split:
         notices.append(f"read as {order}, with a separate node for each place of {named(split)}")
     return Reading(pairs, notices)
@@ -196,7 +196,7 @@ def _refuse_shared_species(ranks: Sequence[Column], labels: set[str]) -> None:
             )
 
 
-def _nodes(lineages: set[Lineage], labels: set[str]) -> tuple[list[Pair], list[str]]:
+def nodes_of(lineages: set[Lineage], labels: set[str]) -> tuple[list[Pair], list[str]]:
     """The edges, and the names above labels that were split: "other" may be in many branches."""
     ending_labels = {lineage[-1] for lineage in lineages} & labels
     node_of: dict[Lineage, str] = {}

@@ -2,12 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from semetric.dataset.items import Listing, notice
 from semetric.dataset.spreadsheets import same_text
 from semetric.dataset.taxonomy_files.concepts import read_concepts
 from semetric.dataset.taxonomy_files.forms import read_graph, read_table
+from semetric.dataset.taxonomy_files.lineages import lineages_graph, lineages_table, read_lineages
 from semetric.errors import InputError, named
 from semetric.taxonomy.edges import Above, with_ancestors
 from semetric.taxonomy.names import loosely
@@ -17,13 +19,34 @@ from semetric.taxonomy.names import loosely
 class TaxonomySource:
     """All that places a label. Stored models keep it, so that an update can add classes."""
 
-    kind: str  # "wordnet", "flat" or "own"
+    kind: str  # "wordnet", "flat", "own" (a taxonomy file) or "lineages" (from the labels' table)
     name: str = ""  # the taxonomy file's base name, for messages
-    table: str = ""  # "own": the file's rows as plain CSV, unused branches included
+    table: str = ""  # the rows as plain CSV, unused branches included
     concepts: dict[str, str] = field(default_factory=dict)  # by label; "" is under the root
     guessed: list[str] = field(default_factory=list)  # labels whose concept is a guess
     within: str = ""
     ic: str = ""  # the path of an information content file
+
+    @property
+    def is_own(self) -> bool:
+        return self.kind in ("own", "lineages")
+
+    def grown(self, new: "TaxonomySource | None") -> tuple["TaxonomySource", list[str]]:
+        """With the lineages that a later table gives, and a notice of the labels that it moves."""
+        if not new or not self.kind == new.kind == "lineages":
+            return self, []
+        (ranks, known), (new_ranks, given) = read_lineages(self.table), read_lineages(new.table)
+        if len(ranks) != len(new_ranks):
+            return self, []
+        # A row with an empty rank does not take a known label out of its place.
+        taken = {label: up for label, up in given.items() if label not in known or all(up)}
+        moved = [
+            " > ".join([*above, label])
+            for label, above in sorted(taken.items())
+            if known.get(label, above) != above
+        ]
+        grown = replace(self, table=lineages_table(ranks, known | taken))
+        return grown, notice(moved, "label", "moved in the taxonomy")
 
 
 def read_taxonomy_source(
@@ -46,8 +69,18 @@ def read_taxonomy_source(
     return TaxonomySource("own", Path(taxonomy).name, read_table(taxonomy))
 
 
+def listed_taxonomy_source(listing: Listing, name: str) -> TaxonomySource | None:
+    """The taxonomy that a table's ranks or an export's hierarchy give, if they give one."""
+    if not listing.ancestors:
+        return None
+    table = lineages_table(listing.options.ranks, listing.ancestors)
+    return TaxonomySource("lineages", Path(name).name, table)
+
+
 def graph_of(taxonomy_source: TaxonomySource, labels: Iterable[str]) -> tuple[Above, list[str]]:
     try:
+        if taxonomy_source.kind == "lineages":
+            return lineages_graph(taxonomy_source.table), []
         return read_graph(taxonomy_source.table, set(labels))
     except InputError as error:
         raise InputError(f"{taxonomy_source.name}: {error}") from None
@@ -65,7 +98,7 @@ def keyword_parents(
     taxonomy_source: TaxonomySource, keywords: Sequence[str]
 ) -> list[tuple[str, str]]:
     """The (child, parent) edges above those keywords that an own taxonomy has, as they spell it."""
-    if taxonomy_source.kind != "own":
+    if not taxonomy_source.is_own:
         return []
     spelt = {same_text(keyword): str(keyword) for keyword in keywords}
     above, _ = graph_of(taxonomy_source, spelt)
@@ -82,6 +115,6 @@ def keyword_parents(
 
 def other_concepts(taxonomy_source: TaxonomySource) -> list[str]:
     """Every name in an own taxonomy, used or not."""
-    if taxonomy_source.kind != "own":
+    if not taxonomy_source.is_own:
         return []
     return sorted(graph_of(taxonomy_source, [])[0])
