@@ -35,6 +35,7 @@ class Listing:
     has_keywords: bool = False  # then an image without any is said to have none
     options: TableOptions = field(default_factory=TableOptions)  # with the fields that it has
     ancestors: dict[str, tuple[str, ...]] = field(default_factory=dict)  # by label, broadest first
+    by_id: bool = False  # a table names its images in a column of ids, and has none of paths
 
 
 def image_id(path: str) -> str:

@@ -79,6 +79,7 @@ def read_manifest(given: Table, options: TableOptions, labelled: bool = True) ->
         bool(keyword_columns(table.columns)),
         replace(options, ranks=ranks, fields=fields),
         ancestors,
+        name_column(table) == "id",
     )
 
 

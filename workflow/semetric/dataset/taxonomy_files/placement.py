@@ -5,14 +5,15 @@ WordNet is imported only where it is used, since nltk takes seconds to load.
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 
 from semetric.dataset.spreadsheets import same_text
 from semetric.dataset.taxonomy_files.concepts import concepts_text
 from semetric.dataset.taxonomy_files.source import TaxonomySource, graph_of, spelt_otherwise
 from semetric.errors import InputError, named
 from semetric.taxonomy.edges import Pair
-from semetric.taxonomy.graph import Taxonomy, wordnet_taxonomy
-from semetric.taxonomy.names import is_concept, plain_words, synset_word, unqualified
+from semetric.taxonomy.graph import ADDED_ROOT, Taxonomy, wordnet_taxonomy
+from semetric.taxonomy.names import is_concept, plain_words, qualified, synset_word, unqualified
 
 
 @dataclass(frozen=True)
@@ -104,6 +105,28 @@ def label_words(placement: Placement, labels: Sequence[str]) -> list[tuple[str, 
         own = taxonomy.nodes[lineage[-1]] if taxonomy.is_wordnet and is_concept(label) else label
         words.append((_in_words(own), _in_words(unqualified(parent))))
     return words
+
+
+def lineage_names(
+    taxonomy: Taxonomy, labels: Sequence[str], taxonomy_source: TaxonomySource | None
+) -> list[str]:
+    """What to call each node within a lineage, where its position already tells namesakes apart.
+
+    The family "Watches (Accessories)" above the class "Watches" is plain "Watches" there.
+    """
+    names = taxonomy.plain_names(labels)
+    if not taxonomy_source or not taxonomy_source.is_own:
+        return names
+    paths: list[list[str]] = []
+    for node, (name, parents) in enumerate(zip(taxonomy.nodes, taxonomy.parents, strict=True)):
+        above = paths[parents[0]] if parents else []
+        bare = name.removesuffix(qualified("", " > ".join(above) or "top"))
+        paths.append([] if name == ADDED_ROOT else [*above, bare])
+        if bare != name and node not in taxonomy.classes:
+            below = compress(labels, taxonomy.under[:, node])
+            if taxonomy_source.kind == "lineages" or bare in map(same_text, below):
+                names[node] = bare
+    return names
 
 
 def _in_words(name: str) -> str:
