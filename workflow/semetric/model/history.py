@@ -6,6 +6,8 @@ from datetime import date
 
 from semetric.errors import counted
 
+CONCEPTS = "concepts"  # stands for the taxonomy's inner nodes, among the columns of `renames`
+
 
 @dataclass(frozen=True)
 class History:

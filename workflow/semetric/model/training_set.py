@@ -49,11 +49,11 @@ class TrainingSet:
 
     @cached_property
     def look(self) -> Look:
-        """It rests on the descriptors that never learned from labels."""
-        adapted = [
-            n for n, descriptor in enumerate(self.descriptors) if descriptor.seen is not None
+        """It rests on the descriptors that show the picture, and never learned from labels."""
+        unfit = [
+            n for n, d in enumerate(self.descriptors) if d.seen is not None or d.name == "size"
         ]
-        return Look.of(self.vectors, adapted)
+        return Look.of(self.vectors, unfit if len(unfit) < len(self.descriptors) else ())
 
     @cached_property
     def looks(self) -> np.ndarray:
@@ -82,8 +82,8 @@ class TrainingSet:
         items = self.items
         if not self.vectors or not len(self):
             return items.groups
-        shots = getattr(items, "shots", None)
-        return look_alike_groups(self.looks, labels, items.groups, shots, items.group_names != "")
+        is_named = items.group_names != ""
+        return look_alike_groups(self.looks, labels, items.groups, items.shots, is_named)
 
     def novelty(self, rows: np.ndarray, doubts: np.ndarray) -> Novelty:
         """Calibrated on these left-out rows, each against the images outside its group."""

@@ -11,7 +11,7 @@ from semetric.model.formats.entries import Entries, in_order, numbered
 from semetric.model.training_set import TrainingSet
 from semetric.storage.hdf5 import Content, texts
 
-COLUMNS = Entries(Columns, "ids paths labels tags splits groups digests links")
+COLUMNS = Entries(Columns, "ids paths labels tags splits groups digests links shots")
 TAXONOMY_SOURCE = Entries(TaxonomySource, "kind name table concepts guessed within ic")
 NOVELTY = Entries(Novelty, "signals combined")
 
