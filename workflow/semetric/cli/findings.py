@@ -12,16 +12,14 @@ from semetric.dataset import checks
 from semetric.dataset.sources.listing import list_items
 from semetric.dataset.splitting import draw_split, require_images_to_score
 from semetric.dataset.table import as_table, columns_of, inspected
-from semetric.dataset.taxonomy_files.descriptions import read_descriptions
-from semetric.dataset.taxonomy_files.keyword_taxonomy import KeywordTaxonomy, words_in
 from semetric.dataset.taxonomy_files.source import read_taxonomy_source
 from semetric.describing.fitted_descriptors import with_network
 from semetric.descriptors.describer import Describer
 from semetric.errors import InputError, InputWarning, counted, listed, warn
-from semetric.model.classes import Classes
 from semetric.planning.checking import complete
 from semetric.planning.plan import Plan
 from semetric.planning.yaml_files import read_config
+from semetric.tasks.labels import label_notices, place_labels
 
 
 @dataclass
@@ -89,21 +87,10 @@ def _check_dataset(plan: Plan, name: str, findings: Findings) -> None:
 
     with findings.collecting(name):
         taxonomy_source = read_taxonomy_source(own.taxonomy, own.concepts, own.within, own.ic)
-        if "classification" in tasks and table["label"].any():
-            labels = [
-                *filter(None, table["label"]),
-                *(listing.imageless if plan.classification.section.text_features else []),
-            ]
-            classes = Classes.placed(labels, taxonomy_source, read_descriptions(own.descriptions))
-            warn(*classes.notices)
-            facts += classes.lineages()
-        if "annotation" in tasks:
-            words = words_in(table["tags"])
-            facts += (
-                KeywordTaxonomy.under(taxonomy_source)
-                .grown(words, listing.keyword_parents)
-                .lineages(words)
-            )
+        by_name = listing.imageless if plan.config.reads_text else []
+        facts += place_labels(
+            table, tasks, taxonomy_source, own.descriptions, by_name, listing.keyword_parents
+        ).lineages
     for feature in plan.config.features(name):
         if source := plan.descriptors.import_of(name, feature):
             with findings.collecting(name):
@@ -118,16 +105,13 @@ def _check_dataset(plan: Plan, name: str, findings: Findings) -> None:
 
 
 def _warn_of_splits(plan: Plan, name: str, table: pd.DataFrame) -> None:
-    warn(*checks.leaks(table), *checks.conflicts(table))
+    """Each task has its own first seed, and so its own split."""
+    notices, fraction = [], plan.config.datasets[name].test_fraction
     for task, section in plan.config.sections(name).items():
-        split = draw_split(
-            columns_of(table), section.seeds[0], plan.config.datasets[name].test_fraction
-        )
+        split = draw_split(columns_of(table), section.seeds[0], fraction)
         require_images_to_score(split.scored)
-        if task == "classification":
-            grid = plan.classification.section
-            warn(*checks.class_notices(table, split.test, grid.k, bool(grid.text_features)))
-        else:
-            warn(*checks.tag_notices(table, split.test))
+        ks = getattr(section, "k", ())
+        notices += label_notices(table, [task], split.test, plan.config.reads_text, ks)
+    warn(*dict.fromkeys(notices))
     if not split.test.any():
         warn("no test images, so the scores will be left-out estimates")

@@ -82,7 +82,7 @@ class ClassificationPlan:
             "classification.taxonomy",
             w,
             **source,
-            by_name=bool(self.section.text_features),
+            by_name=self.config.reads_text,
             content=content,
         )
 

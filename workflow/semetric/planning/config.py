@@ -98,6 +98,11 @@ class Config:
     def used_datasets(self) -> list[str]:
         return list(filter(self.sections, self.datasets))
 
+    @property
+    def reads_text(self) -> bool:
+        """Whether an image-text model classifies, so that a class needs no image."""
+        return bool(self.classification and self.classification.text_features)
+
     def features(self, dataset: str) -> list[str]:
         """With each fused one as its parts."""
         named = (name for section in self.sections(dataset).values() for name in section.features)

@@ -1,10 +1,10 @@
 """Place the classes in WordNet, in the user's own taxonomy, or side by side."""
 
-from semetric.dataset.taxonomy_files.descriptions import read_descriptions
+from semetric.dataset.table import table_of
 from semetric.dataset.taxonomy_files.source import read_taxonomy_source
-from semetric.errors import warn
 from semetric.model.classes import Classes
 from semetric.stages.images.artifacts import Manifest
+from semetric.tasks.labels import place_labels
 
 
 def run(
@@ -18,8 +18,10 @@ def run(
     by_name: bool,
 ) -> Classes:
     """Where an image-text model can know a class `by_name`, it needs no image."""
-    labels = [*manifest.labels, *(manifest.imageless if by_name else [])]
     taxonomy_source = read_taxonomy_source(taxonomy, concepts, within, ic)
-    classes = Classes.placed(labels, taxonomy_source, read_descriptions(descriptions))
-    warn(*classes.notices)
-    return classes
+    imageless = manifest.imageless if by_name else []
+    placed = place_labels(
+        table_of(manifest), ["classification"], taxonomy_source, descriptions, imageless
+    )
+    assert placed.classes
+    return placed.classes
