@@ -2,6 +2,7 @@
 
 import copy
 import difflib
+import json
 import os
 import re
 from collections.abc import Iterable, Iterator
@@ -37,6 +38,13 @@ def complete(given: Typed) -> Config:
     errors = jsonschema.Draft202012Validator(schema()).iter_errors(config)
     problems = [line for error in errors for line in _explain(error)]
     if not problems:
+        # Through JSON, so that YAML names no Python class and writes no aliases.
+        config["text"] = yaml.safe_dump(
+            json.loads(json.dumps(config)),
+            allow_unicode=True,
+            default_flow_style=None,
+            sort_keys=False,
+        )
         for task in _tasks(config):
             config[task].setdefault("datasets", list(config["datasets"]))
             config[task]["features"] = _features(config[task]["features"], task)

@@ -86,6 +86,7 @@ class Config:
     shard_size: int
     descriptors: dict[str, Settings]
     datasets: dict[str, Dataset]
+    text: str  # as YAML with every default, to run it again from
     classification: Classification | None = None
     annotation: Annotation | None = None
 

@@ -138,7 +138,8 @@ class ResultPlan:
         section = self.config.classification
         templates = fingerprints.of_content(sorted(PACKAGE.glob("pages/**/templates/*")))
         focus = section.focus if section else []
-        return self.both_tasks_job("report", w, focus=focus, templates=templates)
+        as_run = {"config": self.config.text, "results": self.paths.output}
+        return self.both_tasks_job("report", w, focus=focus, templates=templates, **as_run)
 
     def _shown(self, stage: str, w: Wildcards, **parameters: object) -> str:
         remarks = {
