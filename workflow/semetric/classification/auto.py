@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from semetric.classification import kernel, linear
+from semetric.classification.apart import differ_clearly
 from semetric.classification.space import Problem, Space
 from semetric.classification.voting import ERROR_WEIGHT, calibrate, cost_of, left_out_neighbours
 from semetric.learners.pca import fit_pca
@@ -29,7 +30,9 @@ def auto(problem: Problem) -> Space:
 
 
 def _best(problem: Problem) -> Space:
-    y = problem.y
+    y, alike = problem.y, problem.look_alikes
+    judges = problem.judges(alike)
+    compared = problem.validation & judges
     cost = cost_of(
         problem.similarity, y.max() + 1 if problem.text is None else problem.text.shape[1]
     )
@@ -41,15 +44,16 @@ def _best(problem: Problem) -> Space:
         if space.by_outputs and problem.kept:  # nothing is left to choose
             space.notes.settings = {"method": name, "k": counts[0], **space.notes.settings}
             return space, np.zeros(0)
+        apart = space.apart(judges)
         if not space.by_outputs:
             counts = [k for k in NEIGHBOUR_COUNTS if k < len(y)] or [1]
-            found = left_out_neighbours(space, problem.groups, max(counts))
+            found = left_out_neighbours(apart, alike, max(counts))
         for k in counts:
-            _, rows, votes = calibrate(space, y, problem.groups, cost, k, "balanced", found)
+            _, rows, votes = calibrate(apart, y, alike, cost, k, "balanced", found)
             surprise = -np.log(votes.probabilities[np.arange(len(rows)), y[rows]] + 1e-12).sum()
             losses = np.ones(len(y))
             losses[rows] = loss[y[rows], votes.ranking[:, 0]]
-            trials.append((surprise, k, losses[problem.validation]))
+            trials.append((surprise, k, losses[compared]))
         _, k, losses = min(trials, key=lambda trial: trial[0])
         space.notes.settings = {"method": name, "k": k, **space.notes.settings}
         return space, losses
@@ -70,8 +74,16 @@ def _best(problem: Problem) -> Space:
         }
     first, *others = [str(problem.kept["method"])] if problem.kept else rivals
     best, best_losses = judged(first)
-    for space, losses in map(judged, others if problem.validation.sum() > 1 else []):
+    if others and _helped_by_look_alikes(best, y, alike):
+        others = others[:1]  # only ridge can forget them, so they would flatter the rest
+    for space, losses in map(judged, others if compared.sum() > 1 else []):
         gains = best_losses - losses
         if gains.mean() > CLEAR_WIN * gains.std(ddof=1) / len(gains) ** 0.5:
             best, best_losses = space, losses
     return best
+
+
+def _helped_by_look_alikes(ridge: Space, y: np.ndarray, alike: np.ndarray) -> bool:
+    assert ridge.places is not None and ridge.places_apart is not None
+    right = (Z.argmax(axis=1) == y[ridge.left_out] for Z in (ridge.places, ridge.places_apart))
+    return differ_clearly(alike[ridge.left_out], *right)

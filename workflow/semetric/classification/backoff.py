@@ -32,6 +32,11 @@ class Backoff:
         chosen = _choose(mass, self.rewards, penalty)
         return self.nodes[chosen], mass[np.arange(len(mass)), chosen]
 
+    def class_share(self, probabilities: np.ndarray, penalty: float) -> float:
+        """The share of answers that still name a single class."""
+        chosen = _choose(probabilities @ self.members, self.rewards, penalty)
+        return float(np.mean(self.members.sum(axis=0)[chosen] == 1))
+
     def curve(
         self, probabilities: np.ndarray, y: np.ndarray, penalties: np.ndarray = PENALTIES
     ) -> np.ndarray:

@@ -9,6 +9,8 @@ from semetric.classification.recipe import Optimiser
 from semetric.learners.grid_walk import Settings
 from semetric.learners.projection import Projection
 
+_PER_ROW = ("X", "y", "groups", "validation", "text", "alike", "seen")
+
 
 @dataclass
 class Notes:
@@ -36,11 +38,25 @@ class Problem:
     kept: Settings = field(default_factory=dict)  # an earlier fit's choices, not to be made again
     prepared: bool = False  # X is a fused feature, whose weights must stay
     text: np.ndarray | None = None  # rows × classes: each image's score for each class's name
+    alike: np.ndarray | None = None  # the groups, joined where images look alike
+    seen: np.ndarray | None = None  # mask of the rows that a descriptor learned from
+
+    @property
+    def look_alikes(self) -> np.ndarray:
+        return self.groups if self.alike is None else self.alike
+
+    def judges(self, groups: np.ndarray) -> np.ndarray:
+        """A mask of the rows that a fit may be judged on, when these groups are left out."""
+        return unseen_groups(groups, self.seen)
 
     def __getitem__(self, rows: np.ndarray) -> "Problem":
-        X, y, groups, validation = (v[rows] for v in (self.X, self.y, self.groups, self.validation))
-        text = None if self.text is None else self.text[rows]
-        return replace(self, X=X, y=y, groups=groups, validation=validation, text=text)
+        per_row = {n: v[rows] for n in _PER_ROW if (v := getattr(self, n)) is not None}
+        return replace(self, **per_row)
+
+
+def unseen_groups(groups: np.ndarray, seen: np.ndarray | None) -> np.ndarray:
+    """A mask of the rows whose whole group is new to the descriptors, which flatter the others."""
+    return np.ones(len(groups), bool) if seen is None else ~np.isin(groups, groups[seen])
 
 
 @dataclass
@@ -48,19 +64,26 @@ class Space:
     projection: Projection
     reference: np.ndarray  # the training images in this space
     prototypes: np.ndarray  # a point per class
-    validation_reference: (
-        np.ndarray
-    )  # the training images, placed by a fit that never saw the `left_out` ones
+    validation_reference: np.ndarray  # the same, by a fit that never saw the `left_out` ones
     left_out: np.ndarray
     validation_prototypes: np.ndarray
     notes: Notes = field(default_factory=Notes)
     by_outputs: bool = False  # a dimension is a class's ridge output, and needs no neighbours
+    places: np.ndarray | None = None  # of the `left_out` rows, if not in `validation_reference`
+    places_apart: np.ndarray | None = None  # the same, by fits without their look-alikes
+
+    def apart(self, judges: np.ndarray) -> "Space":
+        """The space with look-alikes left out together, judged on the rows of this mask alone."""
+        rows = np.flatnonzero(self.left_out)
+        places = self.left_out_places(rows) if self.places_apart is None else self.places_apart
+        return replace(self, left_out=self.left_out & judges, places=places[judges[rows]])
 
     def left_out_places(self, rows: np.ndarray) -> np.ndarray:
         """Of these `left_out` rows. A large space `by_outputs` places no others."""
-        if len(self.validation_reference) < len(self.left_out):
-            return self.validation_reference[(self.left_out.cumsum() - 1)[rows]]
-        return self.validation_reference[rows]
+        if self.places is None and len(self.validation_reference) == len(self.left_out):
+            return self.validation_reference[rows]
+        places = self.validation_reference if self.places is None else self.places
+        return places[(self.left_out.cumsum() - 1)[rows]]
 
 
 def class_means(Z: np.ndarray, y: np.ndarray, rows: np.ndarray | slice = slice(None)) -> np.ndarray:

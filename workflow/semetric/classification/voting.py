@@ -161,7 +161,7 @@ def cost_of(similarity: np.ndarray | None, classes: int) -> np.ndarray:
 def left_out_neighbours(space: Space, groups: np.ndarray, k: int) -> Found:
     """Of the rows that the fit did not see, outside their own group."""
     return nearest(
-        space.validation_reference[space.left_out],
+        space.left_out_places(space.left_out),
         space.validation_reference,
         k,
         (groups[space.left_out], groups),

@@ -69,7 +69,9 @@ class AutoClassifier(ClassifierMixin, Supervised):
         )
         classes = Classes.placed(names, TaxonomySource("flat"))
         self._classifier = Classifier.fit(
-            ClassificationProblem(training, classes, recipe, None, problem.similarity)
+            ClassificationProblem(
+                training, classes, recipe, None, problem.similarity, problem.groups
+            )
         )
         self.settings_ = self._classifier.notes.settings
         return self

@@ -32,6 +32,7 @@ PENALTIES = (0.01, 0.03, 0.1, 0.3, 1.0, 3.0)
 class Embedding:
     projection: Projection
     reference: np.ndarray
+    apart: np.ndarray  # the same rows, each placed without its look-alikes too
     codes: np.ndarray
     settings: Settings
 
@@ -48,12 +49,18 @@ def fit_embedding(
     prepared: bool = False,
     text: np.ndarray | None = None,
     placed: np.ndarray | None = None,
+    alike: np.ndarray | None = None,
+    judges: np.ndarray | None = None,
 ) -> Embedding:
     """Every setting is chosen by its leave-one-out loss on the training rows, unless `kept`.
 
     `text` has each row's score for each class's name, and may know classes that y lacks. With the
-    mask `placed`, all rows are learned from, but the reference holds those alone.
+    mask `placed`, all rows are learned from, but the reference holds those alone. Settings are
+    chosen on the rows in the mask `judges`, each left out with its group in `alike`.
     """
+    alike = groups if alike is None else alike
+    judges = np.ones(len(y), bool) if judges is None else judges
+    groupings = np.array([groups] if np.array_equal(groups, alike) else [groups, alike])
     classes = y.max() + 1 if text is None else text.shape[1]
     ones = np.ones(len(y), np.float32)
     targets = sparse.csr_array((ones, y, np.arange(len(y) + 1)), (len(y), classes))
@@ -64,7 +71,8 @@ def fit_embedding(
             float(kept.get(n, 1)) for n in ("whitening", "gamma", "penalty")
         )
     else:
-        whitening, gamma, penalty = _tune(choices, X[rows], y[rows], groups[rows], kernel)
+        sample = X[rows], y[rows], alike[rows], judges[rows]
+        whitening, gamma, penalty = _tune(choices, *sample, kernel)
 
     projection = prepare = choices[whitening]
     # A prepared copy of many rows would be large.
@@ -76,27 +84,28 @@ def fit_embedding(
             lambda rows: rbf(inputs(rows), chosen, gamma),
             penalty * rbf(chosen, chosen, gamma),
             targets,
-            groups,
+            groupings,
             placed,
         )
     else:
         ridge = penalty * np.eye(prepare(X[:1]).shape[1])
-        weights, outputs = fit_ridge(inputs, ridge, targets, groups, placed)
+        weights, outputs = fit_ridge(inputs, ridge, targets, groupings, placed)
 
     settings: Settings = {"whitening": whitening, "penalty": penalty}
     rows = np.arange(len(y)) if placed is None else np.flatnonzero(placed)
     if text is not None:
-        text, judged = text[rows], has_classmates(y, groups)[rows]
-        outputs, unexplained = outputs[:, :classes], text - outputs[:, classes:]
+        text, judged = text[rows], (has_classmates(y, alike) & judges)[rows]
+        outputs, unexplained = outputs[..., :classes], text - outputs[..., classes:]
         sizes = np.bincount(y)
-        corrected, plain = text_weights(text, outputs, unexplained, y[rows], judged, sizes)
+        corrected, plain = text_weights(text, outputs[-1], unexplained[-1], y[rows], judged, sizes)
         weights = weights[:, :classes] - corrected * weights[:, classes:]
         outputs = outputs + corrected * unexplained + plain * text
         settings["text_weight"] = round(corrected + plain, 4)
-    share, codes = _codes(outputs, y[rows], similarity)
+    share, codes = _codes(outputs[-1, judges[rows]], y[rows][judges[rows]], similarity)
     settings["semantic_share"] = round(share, 3)
     settings |= {"gamma": gamma} if kernel else {}
-    return Embedding(replace(projection, readout=weights @ codes), outputs @ codes, codes, settings)
+    projection, places = replace(projection, readout=weights @ codes), outputs @ codes
+    return Embedding(projection, places[0], places[-1], codes, settings)
 
 
 def left_out_loss(
@@ -117,11 +126,16 @@ def left_out_loss(
 
 
 def _tune(
-    choices: dict[float, Projection], X: np.ndarray, y: np.ndarray, groups: np.ndarray, kernel: bool
+    choices: dict[float, Projection],
+    X: np.ndarray,
+    y: np.ndarray,
+    groups: np.ndarray,
+    judges: np.ndarray,
+    kernel: bool,
 ) -> tuple[float, float, float]:
     """Whitening and kernel width, with the best penalty for each."""
     powers, gammas = list(choices), GAMMAS if kernel else (1.0,)
-    judged = has_classmates(y, groups)
+    judged = has_classmates(y, groups) & judges
 
     @cache
     def best_at(point: Point) -> tuple[float, float]:
@@ -139,7 +153,7 @@ def _codes(
 ) -> tuple[float, np.ndarray]:
     """Unit codes whose inner products are (1 − share)·I + share·similarity."""
     identity = np.eye(outputs.shape[1], dtype=np.float32)
-    if similarity is None:
+    if similarity is None or not len(y):
         return 0.0, identity
     own = np.sqrt(np.maximum(similarity.diagonal(), 1e-12))
     related = np.clip((similarity + similarity.T) / 2 / np.outer(own, own), 0, 1)

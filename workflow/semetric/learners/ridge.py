@@ -28,11 +28,13 @@ def fit_ridge(
 
     Returns W, and each row's output from a fit without its group, or only those of the rows in the
     mask `asked`. Kernel ridge has Φ = K(rows, landmarks) and penalty = λ·K(landmarks, landmarks).
+    `groups` may be several groupings × rows, each joining groups of the one before. The outputs
+    are then groupings × rows × targets.
     """
     system = np.array(penalty, float, order="F")
     # Repeated landmarks make the penalty singular.
     system[np.diag_indices_from(system)] += 1e-4 * penalty.diagonal().mean()
-    add_rows = _add_precisely if len(groups) <= MOST_PRECISE_ROWS else _add_roughly
+    add_rows = _add_precisely if groups.shape[-1] <= MOST_PRECISE_ROWS else _add_roughly
     system, moments = add_rows(system, features, targets)
     factor = linalg.cholesky(system, lower=True, overwrite_a=True, check_finite=False)
     half_solved = linalg.solve_triangular(factor, moments, lower=True, check_finite=False)
@@ -103,22 +105,30 @@ def _left_out(
     asked: np.ndarray | None = None,
 ) -> np.ndarray:
     """With the hat matrix H = ΨΨᵀ, a group's left-out residuals are (I − H_gg)⁻¹ times its own."""
-    asked = np.ones(len(groups), bool) if asked is None else asked
-    outputs, places = np.empty((asked.sum(), targets.shape[1]), np.float32), asked.cumsum() - 1
-    needed = np.flatnonzero(np.isin(groups, groups[asked]))
-    blocks = [needed[block] for block in _whole_groups(groups[needed])]
+    groupings = np.atleast_2d(groups)
+    widest = groupings[-1]
+    asked = np.ones(len(widest), bool) if asked is None else asked
+    outputs = np.empty((len(groupings), asked.sum(), targets.shape[1]), np.float32)
+    needed, places = np.flatnonzero(np.isin(widest, widest[asked])), asked.cumsum() - 1
+    blocks = [needed[block] for block in _whole_groups(widest[needed])]
     for rows in with_progress(blocks, len(blocks), "leave-one-out blocks"):
         psi = whitened(rows)
         fitted_residuals = targets[rows] - psi @ solved
-        slack = np.maximum(1 - np.einsum("ij,ij->i", psi, psi), 1e-6)
-        residuals = fitted_residuals / slack[:, None]
-        _, starts, sizes = np.unique(groups[rows], return_index=True, return_counts=True)
-        for start, size in zip(starts[sizes > 1], sizes[sizes > 1], strict=True):
-            own = slice(start, start + size)
-            slack_matrix = (1 + 1e-6) * np.eye(size) - psi[own] @ psi[own].T
-            residuals[own] = np.linalg.solve(slack_matrix, fitted_residuals[own])
-        outputs[places[rows[asked[rows]]]] = (targets[rows] - residuals)[asked[rows]]
-    return outputs
+        for own, grouping in zip(outputs, groupings, strict=True):
+            residuals = _left_out_residuals(psi, fitted_residuals, grouping[rows])
+            own[places[rows[asked[rows]]]] = (targets[rows] - residuals)[asked[rows]]
+    return outputs if groups.ndim > 1 else outputs[0]
+
+
+def _left_out_residuals(psi: np.ndarray, fitted: np.ndarray, groups: np.ndarray) -> np.ndarray:
+    residuals = fitted / np.maximum(1 - np.einsum("ij,ij->i", psi, psi), 1e-6)[:, None]
+    order = np.argsort(groups, kind="stable")
+    _, starts, sizes = np.unique(groups[order], return_index=True, return_counts=True)
+    for start, size in zip(starts[sizes > 1], sizes[sizes > 1], strict=True):
+        members = psi[own := order[start : start + size]]
+        slack = (1 + 1e-6) * np.eye(size) - members @ members.T
+        residuals[own] = np.linalg.solve(slack, fitted[own])
+    return residuals
 
 
 def _whole_groups(groups: np.ndarray) -> list[np.ndarray]:

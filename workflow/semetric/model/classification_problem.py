@@ -1,19 +1,21 @@
 """A training set as classification methods see it, and the steps of fitting a classifier."""
 
-from collections.abc import MutableMapping
+from collections.abc import MutableMapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
+from semetric.classification.apart import differ_clearly
 from semetric.classification.decision import favouring_rare_classes, within_allowance
 from semetric.classification.recipe import Recipe
-from semetric.classification.space import Notes, Problem, Space
+from semetric.classification.space import Notes, Problem, Space, unseen_groups
 from semetric.classification.voting import (
     Voter,
     Votes,
     calibrated_probabilities,
     cost_of,
+    left_out_neighbours,
     left_out_votes,
 )
 from semetric.grid import NO_MEASURE, SHUFFLED, TEXTLESS
@@ -35,10 +37,28 @@ class LeftOut:
 
     rows: np.ndarray
     votes: Votes
+    groups: np.ndarray  # of all training images. Those of one group were left out together
+    doubts: np.ndarray
+
+    @classmethod
+    def of(
+        cls, voter: Voter, space: Space, groups: np.ndarray, probabilities: np.ndarray
+    ) -> "LeftOut":
+        rows = np.flatnonzero(space.left_out)
+        doubts = voter.doubts(space.left_out_places(rows), probabilities)
+        return cls(rows, left_out_votes(voter, space, rows, probabilities), groups, doubts)
 
     def votes_for(self, mask: np.ndarray) -> Votes:
         """For the held-out images, which every method leaves out."""
         return self.votes[mask[self.rows]]
+
+
+@dataclass(frozen=True)
+class Calibration:
+    voter: Voter
+    left_out: LeftOut
+    apart: LeftOut | None  # with look-alikes left out together
+    rests_apart: bool  # whether the voter was calibrated on those
 
 
 @dataclass(frozen=True)
@@ -48,6 +68,7 @@ class ClassificationProblem:
     recipe: Recipe
     text: LabelText | None = None  # with it, a class needs no image
     similarity: np.ndarray | None = None  # between the classes, in place of the taxonomy's
+    alike: np.ndarray | None = None  # groups of look-alikes, where they are known already
 
     @property
     def named(self) -> Classes:
@@ -66,13 +87,22 @@ class ClassificationProblem:
         labels = self.training.items.labels
         return self.named.numbers(labels) if self.text else numbered(labels)
 
+    @cached_property
+    def look_alikes(self) -> np.ndarray:
+        """A number for each image, shared by those that settings are chosen without."""
+        return self.training.look_alike_groups(self.y) if self.alike is None else self.alike
+
+    @cached_property
+    def _judges_apart(self) -> np.ndarray:
+        return unseen_groups(self.look_alikes, self.training.seen)
+
     def fusion(self) -> list[Projection]:
         if len(self.training.vectors) < 2:
             return []
         from semetric.learners.fusion import fit_fusion
 
         rng = rng_for(self.recipe.seed, "fusion")
-        return fit_fusion(self.training.vectors, self.y, self.training.items.groups, rng)
+        return fit_fusion(self.training.vectors, self.y, self.look_alikes, rng)
 
     def learn(
         self,
@@ -92,9 +122,11 @@ class ClassificationProblem:
             text = text_scores(
                 training.vectors[training.position(self.text.feature)], self.text.vectors
             )
-        given = X, self.y, training.items.groups, training.validation, similarity
+        groups, seen = training.items.groups, training.seen
+        given = X, self.y, groups, training.validation & unseen_groups(groups, seen), similarity
         settings = recipe.training, checkpoint, kept or {}
-        problem = Problem(*given, rng_for(recipe.seed, "metric"), *settings, is_fused, text)
+        rng = rng_for(recipe.seed, "metric")
+        problem = Problem(*given, rng, *settings, is_fused, text, self.look_alikes, seen)
         return load(METHODS[recipe.method].code)(problem)
 
     def cost(self) -> np.ndarray:
@@ -105,12 +137,28 @@ class ClassificationProblem:
             return cost_of(self.similarity, len(self.trained))
         return self._among_trained(1 - self.named.taxonomy.similarity("lcs"))
 
-    def calibrate(self, space: Space) -> tuple[Voter, LeftOut]:
+    def calibrate(self, space: Space) -> Calibration:
+        """On the left-out images, or where their look-alikes clearly help them, without those."""
+        groups, alike = self.training.items.groups, self.look_alikes
+        voter, left_out = self._calibrated(space, groups)
+        if voter.decision == "softmax":  # its one trial fit has seen the look-alikes
+            return Calibration(voter, left_out, None, False)
+        if np.array_equal(groups, alike):
+            return Calibration(voter, left_out, left_out, False)
+        without = space.apart(self._judges_apart)
+        apart = self._answered(voter, without, alike)
+        both = left_out.votes_for(without.left_out), apart.votes
+        right = (votes.ranking[:, 0] == self.y[apart.rows] for votes in both)
+        if not differ_clearly(alike[apart.rows], *right):
+            return Calibration(voter, left_out, apart, False)
+        voter, apart = self._calibrated(without, alike)
+        return Calibration(voter, self._answered(voter, space, groups), apart, True)
+
+    def _calibrated(self, space: Space, groups: np.ndarray) -> tuple[Voter, LeftOut]:
         recipe, count = self.recipe, len(self.trained)
         k = recipe.k or int(space.notes.settings.get("k", DEFAULT_K))
 
         def under(cost: np.ndarray) -> tuple[Voter, np.ndarray, np.ndarray]:
-            groups = self.training.items.groups
             voter, rows, probabilities = calibrated_probabilities(
                 space, self.y, groups, cost, k, recipe.decision
             )
@@ -129,7 +177,23 @@ class ClassificationProblem:
                 voter = favouring_rare_classes(
                     voter, probabilities, plain_probabilities, self.y[rows]
                 )
-        return voter, LeftOut(rows, left_out_votes(voter, space, rows, probabilities))
+        return voter, LeftOut.of(voter, space, groups, probabilities)
+
+    @staticmethod
+    def _answered(voter: Voter, space: Space, groups: np.ndarray) -> LeftOut:
+        trial = replace(voter, prototypes=space.validation_prototypes)
+        found = left_out_neighbours(space, groups, voter.k) if voter.searches else None
+        probabilities = trial.probabilities_from(space.left_out_places(space.left_out), found)
+        return LeftOut.of(voter, space, groups, probabilities)
+
+    def place(self, space: Space, X: np.ndarray, vectors: Sequence[np.ndarray]) -> np.ndarray:
+        """New images in the space. X is what `learn` took, and `vectors` has each descriptor's."""
+        Z = space.projection(X)
+        if not self.text:
+            return Z
+        return with_text(
+            Z, vectors[self.training.position(self.text.feature)], self.text, space.notes
+        )
 
     def _among_trained(self, matrix: np.ndarray) -> np.ndarray:
         """A classes × classes matrix for the trained ones, shuffled in that control."""

@@ -8,12 +8,13 @@ import numpy as np
 
 from semetric.blocks import in_blocks
 from semetric.classification.backoff import Backoff, penalty_for
+from semetric.classification.filing import LeftOutAnswers
 from semetric.classification.novelty import Novelty
 from semetric.classification.recipe import Recipe
 from semetric.classification.space import Notes, Space
 from semetric.classification.voting import Voter, Votes
 from semetric.dataset.columns import Columns
-from semetric.errors import named
+from semetric.errors import InputError, named
 from semetric.evaluation.classification import (
     Predictions,
     calibration_error,
@@ -49,7 +50,10 @@ class Classifier:
     tuned_on: int  # training images when the settings were chosen
     novelty: Novelty | None = None
     expected: dict[str, float] = field(default_factory=dict)
+    rests_apart: bool = False  # calibrated with look-alikes left out together
+    left_out_answers: LeftOutAnswers | None = None  # those that it was calibrated on
     left_out: LeftOut | None = None  # not stored
+    left_out_apart: LeftOut | None = None  # likewise, with look-alikes left out together
 
     @classmethod
     def fit(
@@ -75,15 +79,13 @@ class Classifier:
         steps: Sequence[Projection] = (),
     ) -> "Classifier":
         """The second half of `fit`, which the workflow repeats for each k."""
-        training, trained = problem.training, problem.trained
-        voter, left_out = problem.calibrate(space)
-        items, probabilities = training.items[left_out.rows], left_out.votes.probabilities
-        backoff = Backoff(problem.named.taxonomy, trained)
-        novelty = None
-        if training.vectors and len(items):
-            novelty = training.novelty(
-                left_out.rows, voter.doubts(space.left_out_places(left_out.rows), probabilities)
-            )
+        training, trained, found = problem.training, problem.trained, problem.calibrate(space)
+        relied_on = found.apart if found.apart and found.rests_apart else found.left_out
+        rows, votes, voter = relied_on.rows, relied_on.votes, found.voter
+        backoff, novelty = Backoff(problem.named.taxonomy, trained), None
+        if training.vectors and len(rows):
+            regrouped = replace(training, items=replace(training.items, groups=relied_on.groups))
+            novelty = (regrouped if found.rests_apart else training).novelty(rows, relied_on.doubts)
         fitted = cls(
             recipe=problem.recipe,
             training=training,
@@ -93,14 +95,47 @@ class Classifier:
             steps=[*steps, space.projection],
             text=problem.text,
             voter=voter,
-            validated=backoff.curve(probabilities, problem.named.numbers(items.labels))[:, 0],
-            validation_size=independent_count(items.groups),
+            validated=backoff.curve(votes.probabilities, trained[problem.y[rows]])[:, 0],
+            validation_size=independent_count(relied_on.groups[rows]),
             notes=replace(space.notes, settings=space.notes.settings | _leanings(voter, fusion)),
             tuned_on=len(training),
             novelty=novelty,
-            left_out=left_out,
+            rests_apart=found.rests_apart,
+            left_out_answers=LeftOutAnswers.of(
+                rows, relied_on.groups[rows], votes, problem.y[rows]
+            ),
+            left_out=found.left_out,
+            left_out_apart=found.apart,
         )
-        return fitted.expecting(fitted.assess(left_out.votes, items)) if len(items) else fitted
+        return replace(fitted, expected=fitted._left_out_scores())
+
+    def _left_out_scores(self) -> dict[str, float]:
+        def assessed(own: LeftOut | None) -> Predictions | None:
+            if not own or not len(own.rows):
+                return None
+            items = replace(self.training.items, groups=own.groups)
+            return self.assess(own.votes, items[own.rows])
+
+        if not (first := assessed(self.left_out)):
+            return {}
+        scores = self.expecting(first).expected
+        if (
+            second := first
+            if self.left_out_apart is self.left_out
+            else assessed(self.left_out_apart)
+        ):
+            names = ("accuracy_apart", "accuracy_apart_low", "accuracy_apart_high")
+            scores |= zip(names, accuracy_interval(second.groups, second.right), strict=True)
+        relied_on = second if second and self.rests_apart else first
+        return scores | {
+            n: relied_on.scores[n] for n in ("backoff_accuracy", "backoff_class_share")
+        }
+
+    def refitted(self, rows: np.ndarray | None = None) -> "Classifier":
+        """Fitted again with the same settings, on all its images or on those of a mask."""
+        training = self.training if rows is None else self.training[rows]
+        problem = ClassificationProblem(training, self.classes, self.recipe, self.text)
+        return self.fit(problem, self.notes.settings, self.fusion)
 
     def updated(
         self, training: TrainingSet, classes: Classes, text: LabelText | None
@@ -185,6 +220,47 @@ class Classifier:
         """What backing off must charge for an error, to reach this accuracy in percent."""
         return penalty_for(accuracy or self.recipe.backoff, self.validated, self.validation_size)
 
+    @cached_property
+    def _is_judged(self) -> np.ndarray:
+        """For each of the `labels`, whether it had a left-out image."""
+        assert self.left_out_answers
+        return np.isin(
+            self.labels, np.unique(self.training.items.labels[self.left_out_answers.rows])
+        )
+
+    @property
+    def unjudged(self) -> list[str]:
+        """The classes that the promises say nothing of. Models before format 4 name none."""
+        return self.labels[~self._is_judged].tolist() if self.left_out_answers else []
+
+    def threshold(self, precision: float) -> float:
+        """The least confidence at which this percentage of answers is right. It may be infinite."""
+        if not self.left_out_answers:
+            raise InputError(
+                "this model is too old to know which answers reach a precision. "
+                "Make it again with `semetric update` or `semetric fit`"
+            )
+        return self.left_out_answers.threshold(precision)
+
+    def accepts(self, answers: np.ndarray, confidences: np.ndarray, precision: float) -> np.ndarray:
+        """A mask of the answers, given as places in `labels`, that may be filed unseen."""
+        return (confidences >= self.threshold(precision)) & self._is_judged[answers]
+
+    def accepted_share(self, precision: float) -> float:
+        """The percentage of left-out answers that are accepted at this precision."""
+        if np.isinf(self.threshold(precision)):
+            return 0.0
+        own = self.left_out_answers
+        assert own
+        return 100 * float(self.accepts(own.answers, own.confidences, precision).mean())
+
+    def novelties(self, vectors: Sequence[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
+        """Each image's novelty, and the chance that it is not of its likeliest class."""
+        assert self.novelty
+        Z = self.place(vectors)
+        doubts = self.voter.doubts(Z, self.voter.probabilities(Z))
+        return self.novelty(np.hstack([self.look_alikes(vectors, 1)[1], doubts])), doubts[:, 0]
+
     def look_alikes(
         self, vectors: Sequence[np.ndarray], count: int, groups: np.ndarray | None = None
     ) -> tuple[np.ndarray, np.ndarray]:
@@ -227,8 +303,12 @@ class Classifier:
         confidence = votes.probabilities[np.arange(len(truth)), votes.ranking[:, 0]]
         scores = classification_scores(truth, ranking, self.trained[votes.likeliest], self.taxonomy)
         scores["calibration_error"] = calibration_error(confidence, ranking[:, 0] == truth)
-        chosen = self.backoff.curve(votes.probabilities, truth, np.array([self.penalty()]))[0]
+        chosen = self.backoff.curve(votes.probabilities, truth, np.array([self.penalty()]))[
+            0
+        ].tolist()
         scores |= {"backoff_accuracy": 100 * chosen[0], "backoff_specificity": chosen[1]}
+        naming = self.backoff.class_share(votes.probabilities, self.penalty())
+        scores["backoff_class_share"] = 100 * naming
         costs = 1 - self.taxonomy.similarity("lcs")[truth, ranking[:, 0]]
         per_image = items.ids, items.groups, truth, ranking, confidence, costs
         return Predictions(*per_image, np.zeros((0, 2)), scores, self.notes, {})
@@ -238,7 +318,8 @@ class Classifier:
         _, low, high = accuracy_interval(found.groups, found.right)
         scores = {"accuracy": found.scores["accuracy"], "accuracy_low": low, "accuracy_high": high}
         scores |= {name: found.scores[name] for name in ("macro_accuracy", "hierarchical_cost")}
-        return replace(self, expected=scores | {f"{kind}_images": len(found.ids)})
+        others = {name: value for name, value in self.expected.items() if "images" not in name}
+        return replace(self, expected=others | scores | {f"{kind}_images": len(found.ids)})
 
 
 def _root(similarity: np.ndarray) -> np.ndarray:

@@ -1,20 +1,12 @@
 """A classifier."""
 
-from typing import TYPE_CHECKING
-
+from semetric.classification.filing import LeftOutAnswers
 from semetric.classification.recipe import Optimiser, Recipe
 from semetric.classification.space import Notes
 from semetric.classification.voting import Voter
 from semetric.learners.projection import Projection
 from semetric.model.classes import Classes
 from semetric.model.classifier import Classifier
-from semetric.model.label_texts import LabelText
-from semetric.storage.hdf5 import Content
-from semetric.taxonomy.graph import Taxonomy
-
-if TYPE_CHECKING:  # a classifier need not load numba
-    pass
-
 from semetric.model.formats.entries import Entries, in_order, numbered
 from semetric.model.formats.training_set import (
     NOVELTY,
@@ -22,8 +14,12 @@ from semetric.model.formats.training_set import (
     training_content,
     training_from,
 )
+from semetric.model.label_texts import LabelText
+from semetric.storage.hdf5 import Content
+from semetric.taxonomy.graph import Taxonomy
 
 LABEL_TEXT = Entries(LabelText, "feature prompts vectors")
+LEFT_OUT_ANSWERS = Entries(LeftOutAnswers, "rows links answers confidences right mix")
 NOTES = Entries(Notes, "settings stop_reason solver objective_trace held_out_trace")
 OPTIMISER = Entries(Optimiser, "alpha max_iter solver")
 PROJECTION = Entries(
@@ -56,6 +52,8 @@ def classifier_content(classifier: Classifier, folder: str) -> Content:
         "notes": NOTES.of(classifier.notes),
         "tuned_on": classifier.tuned_on,
         "expected": classifier.expected,
+        "rests_apart": classifier.rests_apart,
+        "left_out_answers": LEFT_OUT_ANSWERS.of(classifier.left_out_answers),
     }
 
 
@@ -81,4 +79,6 @@ def classifier_from(stored: Content, folder: str) -> Classifier:
         notes=NOTES.read(stored["notes"]),
         tuned_on=stored["tuned_on"],
         expected=stored["expected"],
+        rests_apart=stored.get("rests_apart", False),  # these two came with format 4
+        left_out_answers=LEFT_OUT_ANSWERS.optional(stored.get("left_out_answers")),
     )
