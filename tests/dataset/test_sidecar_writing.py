@@ -44,7 +44,7 @@ def test_all_that_a_sidecar_holds_stays_and_nothing_is_added_twice(tmp_path):
     assert subjects(sidecar) == ["SKY", "Water", "sea"]
     assert Packet(after).values("lr:hierarchicalSubject") == ["SKY", "Nature|Water|sea"]
     assert Packet(after).values("digiKam:TagsList") == ["SKY", "Nature/Water/sea"]
-    add(tmp_path / "a.jpg", SEA, ("sky",))
+    add(tmp_path / "a.jpg", SEA, SEA[:2], ("sky",))
     assert sidecar.read_bytes() == after and sidecar.stat().st_mode & 0o777 == 0o640
     assert sorted(os.listdir(tmp_path)) == ["a.jpg", "a.xmp"]
 

@@ -23,16 +23,20 @@ class PhotoTagging:
         self.concepts = _concept_lineages(model.classifier) if model.classifier and cautious else {}
         self.written = self.unchanged = self.unanswered = 0
         self.strange: list[str] = []
+        self.emptied: list[str] = []
         self.problems: list[str] = []
 
     def add(self, path: str, answer: Prediction) -> None:
-        if not (lineages := [*self._class(answer), *self._keywords(answer)]):
-            self.unanswered += 1
-            return
+        keywords = self._keywords(answer) if self.model.tagger else None
+        classes = self._class(answer) if self.model.classifier else None
         try:
-            is_new = self.writer.add(path, lineages)
+            is_new = self.writer.add(path, keywords, classes)
         except InputError as error:
             self.problems.append(str(error))
+            return
+        if not keywords and not classes:
+            self.unanswered += 1
+            self.emptied += [path] * is_new
             return
         self.written += is_new
         self.unchanged += not is_new
@@ -47,11 +51,14 @@ class PhotoTagging:
 
     def notices(self) -> list[str]:
         doubt = "unlike the training images, whose new keywords are worth a look"
-        return [*notice(self.strange, "photo", doubt), *self.writer.notices()]
+        emptied = "with nothing sure, whose earlier predictions were taken back"
+        return [
+            *notice(self.strange, "photo", doubt),
+            *notice(self.emptied, "photo", emptied),
+            *self.writer.notices(),
+        ]
 
     def _class(self, answer: Prediction) -> list[Sequence[str]]:
-        if not self.model.classifier:
-            return []
         if not self.cautious:
             # Where labels share a concept, the lineage ends on that concept.
             is_own = answer.lineage[-1:] == (answer.label,)
@@ -61,8 +68,7 @@ class PhotoTagging:
         return [line] if line and not answer.unknown else []
 
     def _keywords(self, answer: Prediction) -> list[Sequence[str]]:
-        if not self.model.tagger:
-            return []
+        assert self.model.tagger
         paths = self.model.tagger.problem.tree.paths
         return [as_in_photos(path) for word in answer.keywords or () for path in paths(word)]
 

@@ -1,6 +1,7 @@
 """Turning a picture upright, whatever state its metadata is in."""
 
 import struct
+from collections.abc import Iterator
 from contextlib import suppress
 
 from PIL import ExifTags, Image, TiffImagePlugin
@@ -15,6 +16,7 @@ TURNS = {
     8: Image.Transpose.ROTATE_90,
 }
 INTEGER_TYPES = {1: "B", 3: "H", 4: "I", 8: "h", 9: "i"}
+BYTE_TYPES = (1, 7)
 
 
 def turn_for(loaded: Image.Image) -> Image.Transpose | None:
@@ -25,9 +27,24 @@ def turn_for(loaded: Image.Image) -> Image.Transpose | None:
 
 
 def exif_integer(exif: object, wanted: int) -> int:
-    """Looks at this one entry, where Pillow gives up at the first broken one before it."""
+    for order, kind, _, field, _ in _entries(exif, wanted):
+        if kind in INTEGER_TYPES:
+            return struct.unpack_from(order + INTEGER_TYPES[kind], field)[0]
+    return 0
+
+
+def exif_bytes(exif: object, wanted: int) -> bytes:
+    for order, kind, count, field, block in _entries(exif, wanted):
+        if kind in BYTE_TYPES:
+            (start,) = struct.unpack(f"{order}I", field)
+            return field[:count] if count <= len(field) else block[start : start + count]
+    return b""
+
+
+def _entries(exif: object, wanted: int) -> Iterator[tuple[str, int, int, bytes, bytes]]:
+    """Looks at this one tag, where Pillow gives up at the first broken entry before it."""
     if not isinstance(exif, bytes):
-        return 0
+        return
     while exif.startswith(b"Exif\0\0"):
         exif = exif[6:]
     order = "<" if exif.startswith(b"II") else ">"
@@ -35,10 +52,9 @@ def exif_integer(exif: object, wanted: int) -> int:
         (start,) = struct.unpack_from(f"{order}I", exif, 4)
         (entries,) = struct.unpack_from(f"{order}H", exif, start)
         for position in range(start + 2, start + 2 + 12 * entries, 12):
-            tag, kind = struct.unpack_from(f"{order}HH", exif, position)
-            if tag == wanted and kind in INTEGER_TYPES:
-                return struct.unpack_from(order + INTEGER_TYPES[kind], exif, position + 8)[0]
-    return 0
+            tag, kind, count, field = struct.unpack_from(f"{order}HHI4s", exif, position)
+            if tag == wanted:
+                yield order, kind, count, field, exif
 
 
 def _from_text(loaded: Image.Image) -> int:

@@ -1,4 +1,4 @@
-"""The XMP, IPTC keywords and rating inside a photo, read without decoding it."""
+"""The XMP, the older kinds of keywords and the rating inside a photo, read without decoding it."""
 
 import struct
 from collections.abc import Iterator
@@ -7,18 +7,19 @@ from dataclasses import dataclass
 from PIL import Image, TiffImagePlugin
 
 from semetric.dataset.images.formats import open_header
-from semetric.dataset.images.orientation import exif_integer
+from semetric.dataset.images.orientation import exif_bytes, exif_integer
 from semetric.dataset.images.reading import naming
 
 IPTC_RESOURCE = 0x0404  # among Photoshop's
 IPTC_KEYWORD = (2, 25)
-EXIF_RATING = 0x4746
+EXIF_RATING, EXIF_WINDOWS_KEYWORDS = 0x4746, 0x9C9E
 
 
 @dataclass(frozen=True)
 class Embedded:
     xmp: bytes
     iptc_keywords: list[bytes]
+    windows_keywords: list[str]
     exif_rating: int
 
 
@@ -29,8 +30,17 @@ def read_embedded(path: str) -> Embedded:
         return Embedded(
             (xmp.encode() if isinstance(xmp, str) else bytes(xmp)).rstrip(b"\0"),
             list(_keywords(_iptc(stored))),
+            _windows_keywords(stored),
             exif_integer(stored.info.get("exif"), EXIF_RATING),
         )
+
+
+def _windows_keywords(stored: Image.Image) -> list[str]:
+    if isinstance(stored, TiffImagePlugin.TiffImageFile):
+        raw = stored.tag.tagdata.get(EXIF_WINDOWS_KEYWORDS, b"")
+    else:
+        raw = exif_bytes(stored.info.get("exif"), EXIF_WINDOWS_KEYWORDS)
+    return raw.decode("utf-16-le", "ignore").partition("\0")[0].split(";")
 
 
 def _iptc(stored: Image.Image) -> bytes:

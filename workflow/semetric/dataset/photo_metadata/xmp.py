@@ -1,6 +1,7 @@
 """XMP packets: reading and extending their lists, while all else in them stays as it is."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
+from fnmatch import fnmatchcase
 from typing import Any
 
 from lxml import etree
@@ -13,6 +14,18 @@ NAMESPACES = {
     "lr": "http://ns.adobe.com/lightroom/1.0/",
     "digiKam": "http://www.digikam.org/ns/1.0/",
     "semetric": "urn:semetric:xmp:1.0/",
+    "darktable": "http://darktable.sf.net/",
+    "dwc": "http://rs.tdwg.org/dwc/index.htm",
+    "exif": "http://ns.adobe.com/exif/1.0/",
+    "Iptc4xmpCore": "http://iptc.org/std/Iptc4xmpCore/1.0/xmlns/",
+    "Iptc4xmpExt": "http://iptc.org/std/Iptc4xmpExt/2008-02-29/",
+    "MicrosoftPhoto": "http://ns.microsoft.com/photo/1.0/",
+    "MP": "http://ns.microsoft.com/photo/1.2/",
+    "mwg-rs": "http://www.metadataworkinggroup.com/schemas/regions/",
+    "photoshop": "http://ns.adobe.com/photoshop/1.0/",
+    "plus": "http://ns.useplus.org/ldf/xmp/1.0/",
+    "tiff": "http://ns.adobe.com/tiff/1.0/",
+    "xmpRights": "http://ns.adobe.com/xap/1.0/rights/",
 }
 BLANK = f"""<x:xmpmeta xmlns:x="adobe:ns:meta/">
  <rdf:RDF xmlns:rdf="{NAMESPACES["rdf"]}">
@@ -26,12 +39,7 @@ class Packet:
     def __init__(self, content: bytes = b"") -> None:
         if len(content) > MOST_BYTES:
             raise ValueError(f"more than {MOST_BYTES // 2**20} MB of XMP")
-        try:
-            root = etree.fromstring(
-                content.lstrip() or BLANK, etree.XMLParser(resolve_entities=False)
-            )
-        except etree.XMLSyntaxError as error:
-            raise ValueError(f"its XMP is damaged ({error.msg})") from None
+        root = _root(content.lstrip() or BLANK)
         self.tree = root.getroottree()
         if self.tree.docinfo.doctype:
             raise ValueError("its XMP has a DOCTYPE, which XMP does not allow")
@@ -45,6 +53,26 @@ class Packet:
     def __contains__(self, name: str) -> bool:
         return bool(self._find(name))
 
+    @property
+    def toolkit(self) -> str:
+        """The library through which the last program saved the packet, if it says."""
+        return self.tree.getroot().get("{adobe:ns:meta/}xmptk", "")
+
+    def only(self, patterns: Iterable[str]) -> "Packet":
+        """A copy with the properties whose names match, as "exif:GPS*" matches several."""
+        copy, wanted = Packet(bytes(self)), list(map(_tag, patterns))
+        wanted.append(_tag("rdf:about"))
+        for description in copy.rdf.iterchildren(etree.Element):
+            for child in list(description):
+                if not any(fnmatchcase(str(child.tag), pattern) for pattern in wanted):
+                    _cut(child)
+            for name in list(description.attrib):
+                if not any(fnmatchcase(name, pattern) for pattern in wanted):
+                    del description.attrib[name]
+        copy.tree.getroot().attrib.clear()
+        etree.cleanup_namespaces(copy.tree)
+        return copy
+
     def values(self, name: str) -> list[str]:
         """The items of a list. A plain value counts as a list of one."""
         texts = []
@@ -53,18 +81,23 @@ class Packet:
                 texts.append(found)
             else:
                 items = found.findall("*/rdf:li", NAMESPACES) or [found]
-                texts += [item.xpath("string()") for item in items]
+                texts += map(_text, items)
         return [text for text in map(str.strip, texts) if text]
 
-    def extend(self, name: str, values: Iterable[str]) -> None:
+    def extend(self, name: str, values: Iterable[str], ordered: bool = False) -> None:
         if not (values := list(values)):
             return
         lists = self.rdf.xpath(f"*/{name}/*[self::rdf:Bag or self::rdf:Seq]", namespaces=NAMESPACES)
         if not lists:
             values = [*self.values(name), *values]
-            lists = [_appended(self._new(name), "rdf:Bag")]
+            lists = [_appended(self._new(name), "rdf:Seq" if ordered else "rdf:Bag")]
         for value in values:
             _appended(lists[-1], "rdf:li").text = value
+
+    def discard(self, name: str, values: Collection[str]) -> None:
+        for item in self.rdf.xpath(f"*/{name}/*/rdf:li", namespaces=NAMESPACES):
+            if _text(item).strip() in values:
+                _cut(item)
 
     def set(self, name: str, value: str) -> None:
         self._new(name).text = value
@@ -74,13 +107,12 @@ class Packet:
             if isinstance(found, str):
                 del found.getparent().attrib[_tag(name)]  # type: ignore[attr-defined]
             else:
-                if (before := found.getprevious()) is not None:
-                    before.tail = found.tail
-                found.getparent().remove(found)
+                _cut(found)
 
     def _find(self, name: str) -> list[Any]:
         """Only the photo's own: Photoshop nests the properties of placed pictures deeper down."""
-        return self.rdf.xpath(f"*/{name} | */@{name}", namespaces=NAMESPACES)
+        prefix = name.partition(":")[0]
+        return self.rdf.xpath(f"*/{name} | */@{name}", namespaces={prefix: NAMESPACES[prefix]})
 
     def _new(self, name: str) -> Any:
         self.remove(name)
@@ -88,6 +120,32 @@ class Packet:
             description = _appended(self.rdf, "rdf:Description")
             description.set(_tag("rdf:about"), "")
         return _appended(description, name)
+
+
+def _root(content: bytes) -> Any:
+    """Writers pad a packet, or leave the end of a longer one behind it."""
+    try:
+        return etree.fromstring(content, etree.XMLParser(resolve_entities=False))
+    except etree.XMLSyntaxError as error:
+        is_one_packet = content.count(b"<rdf:RDF") <= 1
+        if error.code != etree.ErrorTypes.ERR_DOCUMENT_END or not is_one_packet:
+            raise ValueError(f"its XMP is damaged ({error.msg})") from None
+    return etree.fromstring(content, etree.XMLParser(resolve_entities=False, recover=True))
+
+
+def _text(item: Any) -> str:
+    """An item with qualifiers, such as a confidence, has its own text under rdf:value."""
+    if not len(item) and not item.attrib:
+        return item.text or ""
+    qualified = item.xpath(".//rdf:value | .//@rdf:value", namespaces=NAMESPACES)
+    found = qualified[0] if qualified else item
+    return found if isinstance(found, str) else found.xpath("string()")
+
+
+def _cut(element: Any) -> None:
+    if (before := element.getprevious()) is not None:
+        before.tail = element.tail
+    element.getparent().remove(element)
 
 
 def _tag(name: str) -> str:
