@@ -257,6 +257,6 @@ def test_wordnets_settings_cannot_go_with_a_taxonomy():
 def test_placing_without_wordnet_imports_neither_nltk_nor_pandas():
     code = (
         "import sys; from semetric.dataset.taxonomy_files.placement import *;"
-        "place(Hierarchy('flat'), ['a', 'b']); print({'nltk', 'pandas'} & {*sys.modules})"
+        "place(TaxonomySource('flat'), ['a', 'b']); print({'nltk', 'pandas'} & {*sys.modules})"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"

@@ -19,8 +19,8 @@ from semetric.dataset.sources.listing import (
     list_unlabelled,
     require_no_choice,
 )
-from semetric.dataset.sources.table_options import TableOptions
 from semetric.dataset.table import as_table, inspected
+from semetric.dataset.table_options import TableOptions
 from semetric.dataset.taxonomy_files.source import TaxonomySource, listed_taxonomy_source
 from semetric.errors import InputError, counted, listed, warn
 

@@ -5,8 +5,8 @@ import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from semetric.dataset.sources.table_options import TableOptions
 from semetric.dataset.spreadsheets import same_text
+from semetric.dataset.table_options import TableOptions
 from semetric.errors import counted, named
 
 SPLITS = {"train": "train", "training": "train", "test": "test", "testing": "test"}

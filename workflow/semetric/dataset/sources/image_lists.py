@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 from semetric.dataset.items import image_id, notice, on_disk
 from semetric.dataset.keywords import Cell
 from semetric.dataset.sources.listing import find_images
-from semetric.dataset.sources.table_options import TableOptions
 from semetric.dataset.sources.tables import Table, is_table, name_column, open_table
+from semetric.dataset.table_options import TableOptions
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -12,10 +12,10 @@ from semetric.dataset.items import Item, Listing, image_id, notice
 from semetric.dataset.sources.folders import read_folders
 from semetric.dataset.sources.lear import lear_images
 from semetric.dataset.sources.manifests import read_manifest
-from semetric.dataset.sources.table_options import TableOptions
 from semetric.dataset.sources.tables import name_column, open_table
 from semetric.dataset.sources.walking import LeftOut, images_under
 from semetric.dataset.spreadsheets import same_text
+from semetric.dataset.table_options import TableOptions
 from semetric.errors import InputError, listed, named
 
 if TYPE_CHECKING:

@@ -8,7 +8,6 @@ from itertools import pairwise
 from semetric.dataset.items import SPLITS, Item, Listing, image_id, notice, on_disk
 from semetric.dataset.keywords import leaves, read_keywords
 from semetric.dataset.sources.rank_columns import read_ancestors
-from semetric.dataset.sources.table_options import TableOptions
 from semetric.dataset.sources.tables import (
     HIERARCHY,
     Table,
@@ -18,6 +17,7 @@ from semetric.dataset.sources.tables import (
 )
 from semetric.dataset.sources.text_table import REVIEWED, TextTable
 from semetric.dataset.spreadsheets import same_text
+from semetric.dataset.table_options import TableOptions
 from semetric.errors import InputError, listed
 
 __all__ = ["REVIEWED", "read_manifest"]

@@ -4,8 +4,8 @@ import os
 from collections.abc import Collection
 from typing import TYPE_CHECKING, TypeAlias
 
-from semetric.dataset.sources.table_options import TableOptions
 from semetric.dataset.sources.text_table import REVIEWED, TextTable, file_table, frame_table
+from semetric.dataset.table_options import TableOptions
 from semetric.errors import InputError, named
 
 if TYPE_CHECKING:
