@@ -29,4 +29,4 @@ def square(image: np.ndarray, size: int) -> np.ndarray:
 
 def trial_square(size: int) -> np.ndarray:
     """A batch of one made-up picture, on which a network shows that it works."""
-    return square(np.random.default_rng(0).integers(0, 256, (8, 8, 3), np.uint8), size)[None]
+    return np.array([square(np.random.default_rng(0).integers(0, 256, (8, 8, 3), np.uint8), size)])

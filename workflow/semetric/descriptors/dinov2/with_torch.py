@@ -29,7 +29,7 @@ class Dinov2Torch:
         size: int,
         dtype: str,
     ) -> None:
-        self.architecture, self.patch = architecture, patch_side(weights)
+        self.architecture, self.size, self.patch = architecture, size, patch_side(weights)
         self.device, self.dtype = best_device(), usable_dtype(dtype)
         self.tensors = {name: self._tensor(values) for name, values in weights.items()}
         self.positions = self._tensor(positions(weights, size))
