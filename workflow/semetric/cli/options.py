@@ -1,8 +1,8 @@
 """Options that several commands share, and what they are turned into."""
 
 import os
-from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, TypeVar
 
 import click
 
@@ -11,14 +11,20 @@ from semetric.errors import InputError
 if TYPE_CHECKING:
     from semetric.tasks.model import Model
 
+Command = TypeVar("Command", bound=Callable[..., None])
+
 embeddings = click.option(
     "--embeddings", multiple=True, metavar="[NAME=]FILE", help="Imported vectors."
 )
-network = click.option(
-    "--network",
+column = click.option(
+    "--column",
+    "columns",
     multiple=True,
-    metavar="[NAME=]FOLDER",
-    help="A local copy of a pretrained network.",
+    metavar="ROLE=COLUMN",
+    help="Which column of a table is which, as in label=type.",
+)
+size = click.option(
+    "--size", type=int, metavar="PIXELS", help="Side of a pretrained network's input."
 )
 form = click.option(
     "--format", "form", type=click.Choice(["csv", "json"]), default="csv", show_default=True
@@ -37,6 +43,28 @@ taxonomy = click.option(
 within = click.option(
     "--within", metavar="CONCEPT", help="Look names up under this WordNet concept."
 )
+
+
+def _use_device(context: click.Context, option: click.Parameter, device: str | None) -> None:
+    if device:
+        os.environ["SEMETRIC_DEVICE"] = device
+
+
+def network(command: Command) -> Command:
+    """Where a pretrained network is, and where it runs."""
+    with_device = click.option(
+        "--device",
+        metavar="auto|cpu|cuda[:N]",
+        callback=_use_device,
+        expose_value=False,
+        help="Where networks run. Default: a GPU, if PyTorch finds one.",
+    )
+    return click.option(
+        "--network",
+        multiple=True,
+        metavar="[NAME=]MODEL",
+        help="A pretrained network's folder or, for new vectors, its name on the hub.",
+    )(with_device(command))
 
 
 def by_name(option: str, values: Sequence[str], candidates: Sequence[str]) -> dict[str, str]:
@@ -62,7 +90,7 @@ def opened(
     from semetric.tasks.model import by_feature, load_model
 
     model = load_model(path)
-    pretrained = list(dict.fromkeys(d.name for d in model.descriptors if d.model))
+    pretrained = list(dict.fromkeys(d.family for d in model.descriptors if d.model))
     model.describers.networks = by_feature(by_name("--network", networks, pretrained), pretrained)
     return model, by_name("--embeddings", files, model.imported_features)
 

@@ -4,6 +4,7 @@ import hashlib
 import json
 from collections.abc import Iterator
 from dataclasses import dataclass
+from fnmatch import fnmatch
 from pathlib import Path
 
 from semetric.errors import InputError
@@ -46,7 +47,11 @@ def _download(model: str, revision: str | None) -> str:
 
     try:
         # The download's own first question has no time limit.
-        model_info(name, revision=revision, timeout=SECONDS_FOR_AN_ANSWER)
+        found = model_info(name, revision=revision, timeout=SECONDS_FOR_AN_ANSWER)
+        files = [file.rfilename for file in found.siblings or []]
+        wanted = [file for file in files if any(fnmatch(file, kind) for kind in FETCHED)]
+        if wanted and (folder := _fetched(name, found.sha, *wanted)):
+            return folder
         return snapshot_download(name, revision=revision, allow_patterns=list(FETCHED))
     except errors.GatedRepoError:  # first, as it is a kind of RepositoryNotFoundError
         problem = (
@@ -63,22 +68,22 @@ def _download(model: str, revision: str | None) -> str:
     except errors.HFValidationError:
         problem = "is no folder, and no Hugging Face name such as 'facebook/dinov2-small'"
     except Exception as error:  # the hub's other errors share no narrower base
-        if folder := _fetched(name, revision, "config.json"):
+        if folder := _fetched(name, revision):
             return folder
         cause = str(error).strip().partition("\n")[0] or type(error).__name__
         problem = f"is no folder, and could not be fetched: {cause}"
     raise InputError(f"the model {model!r} {problem}")
 
 
-def _fetched(name: str, revision: str | None, file: str) -> str | None:
-    """The model's folder in the hub's cache, if that has this file and weights."""
+def _fetched(name: str, revision: str | None, *files: str) -> str | None:
+    """The model's folder in the hub's cache, if that has these files, a config and weights."""
     from huggingface_hub import constants
 
     home = Path(constants.HF_HUB_CACHE, f"models--{name.replace('/', '--')}")
     if not revision and (home / "refs" / "main").is_file():
         revision = (home / "refs" / "main").read_text().strip()
     folder = home / "snapshots" / (revision or "none")
-    has_all = (folder / file).is_file() and (folder / "config.json").is_file()
+    has_all = all((folder / file).is_file() for file in (*files, "config.json"))
     return str(folder) if has_all and any(folder.glob(WEIGHTS)) else None
 
 

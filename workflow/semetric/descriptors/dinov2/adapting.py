@@ -110,7 +110,9 @@ class Adapter:
         count = round(self.schedule.patches * (draws.shape[1] - 7))
         kept = np.pad(1 + draws[:, 7:].argsort(axis=1)[:, :count], ((0, 0), (1, 0)))
         with network.precision():
-            tokens = network.tokens(pixels).take_along_dim(torch.tensor(kept[..., None]).to(device), 1)
+            tokens = network.tokens(pixels).take_along_dim(
+                torch.tensor(kept[..., None]).to(device), 1
+            )
             *_, last = network.blocks(tokens)
             pooled = network.pooled(last)
         return functional.normalize(pooled.float(), dim=2).flatten(1) / 2**0.5

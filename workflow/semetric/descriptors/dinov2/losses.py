@@ -63,6 +63,8 @@ class SemanticNca(Loss):
         others = rows[:, None] != torch.arange(len(self.labels), device=rows.device)
         classmates = others & (own == self.labels)
         totals = [logits.masked_fill(~mask, -1e4).logsumexp(1) for mask in (others, classmates)]
-        self.memory[rows] = functional.normalize(places.detach().lerp(self.memory[rows], KEPT_SHARE))
+        self.memory[rows] = functional.normalize(
+            places.detach().lerp(self.memory[rows], KEPT_SHARE)
+        )
         # An image that is alone in its class has no term of its own.
         return ((totals[0] - totals[1]) * classmates.any(dim=1)).mean()
