@@ -1,4 +1,4 @@
-"""What a network is adapted by. Each loss takes a batch's vectors, and the rows that they are of."""
+"""What a network is adapted by. Each loss takes a batch's vectors, and the numbers of its rows."""
 
 import numpy as np
 import torch
