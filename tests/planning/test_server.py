@@ -24,7 +24,7 @@ def launch(folder, name, source):
     """A job that fails on the checksum of `source`, once it has read it."""
     parameters = {"stage": "images.unpack", "loads": [], "inner": None}
     parameters |= {"source": source, "checksum": "md5:0"}
-    options = ["--counts", "{}", "--survey", "survey", "--log", "log", "--output", "out", "--input"]
+    options = ["--counts", "{}", "--listings", ".", "--log", "log", "--output", "out", "--input"]
     command = sys.executable, "-P", PACKAGE / "launch.py", "1", json.dumps(parameters), *options
     return subprocess.Popen(command, cwd=folder, env=os.environ | {"SEMETRIC_SERVER": name})
 

@@ -7,7 +7,7 @@ rule network:
     priority: 8
     localrule: True
     conda:
-        "../../envs/deep.yaml"
+        "../../envs/semetric.yaml"
     threads: 1
     resources:
         mem_mb=fixed(1000),
@@ -45,8 +45,9 @@ rule codebook:
 rule descriptors:
     """Describe one shard's images with a network. Only this rule has use for a GPU."""
     input:
-        unpack(plan.descriptors.fitted_parts),
-        inspection=paths.inspection,
+        inspection=ancient(paths.inspection),
+        codebook=ancient(plan.descriptors.codebook),
+        network=ancient(plan.descriptors.network),
     output:
         paths.descriptors,
     log:
@@ -61,7 +62,7 @@ rule descriptors:
         runtime=minutes(60),
     params:
         job=lambda w: plan.descriptors.descriptors_job(w),
-        options=plan.options,
+        options=plan.gpu_options,
     shell:
         COMMAND
 
@@ -71,6 +72,9 @@ use rule descriptors as classic_descriptors with:
         feature=plan.descriptors.pattern(networks=False),
     conda:
         "../../envs/semetric.yaml"
+    params:
+        job=lambda w: plan.descriptors.descriptors_job(w),
+        options=plan.options,
 
 
 rule features:

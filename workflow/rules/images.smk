@@ -19,10 +19,9 @@ checkpoint unpack:
 
 
 rule inspection:
-    """Decode one shard's images, and describe them while they are at hand."""
+    """Decode one shard's images, to find the unreadable and the identical ones."""
     input:
-        archive=lambda w: plan.images.unpacked(w.dataset),
-        networks=ancient(plan.descriptors.networks_at_inspection),
+        archive=ancient(lambda w: plan.images.unpacked(w.dataset)),
     output:
         paths.inspection,
     log:
@@ -32,7 +31,7 @@ rule inspection:
         "../../envs/semetric.yaml"
     threads: 1
     resources:
-        mem_mb=fixed(2500),
+        mem_mb=fixed(1500),
         runtime=minutes(60),
     params:
         job=lambda w: plan.images.inspection_job(w),

@@ -90,6 +90,15 @@ properties:
           minItems: 2
           uniqueItems: true
           items: {type: string}
+        columns:
+          description: The manifest's own column for a role, such as the label.
+          type: object
+          additionalProperties: {type: string}
+        ranks:
+          description: The manifest's columns that give the taxonomy, from broad to narrow.
+          type: array
+          minItems: 1
+          items: {type: string}
         concepts:
           description: CSV with label and concept, for labels whose name does not settle it.
           type: string

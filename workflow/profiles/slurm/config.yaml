@@ -6,6 +6,7 @@ local-cores: 1
 retries: 2
 latency-wait: 60
 rerun-incomplete: true
+keep-incomplete: true # outputs are written whole, so those of a failed group's other jobs stay
 scheduler: greedy
 slurm-init-seconds-before-status-checks: 5 # the plugin adds 10 whenever nothing has finished
 

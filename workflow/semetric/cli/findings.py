@@ -12,9 +12,10 @@ from semetric.dataset import checks
 from semetric.dataset.sources.listing import list_items
 from semetric.dataset.splitting import draw_split, require_images_to_score
 from semetric.dataset.table import as_table, columns_of, inspected
-from semetric.dataset.taxonomy_files.source import read_taxonomy_source
+from semetric.dataset.taxonomy_files.choice import chosen_taxonomy
+from semetric.dataset.taxonomy_files.source import listed_taxonomy_source
+from semetric.describing.describing import Describers
 from semetric.describing.fitted_descriptors import with_network
-from semetric.descriptors.describer import Describer
 from semetric.errors import InputError, InputWarning, counted, listed, warn
 from semetric.planning.checking import complete
 from semetric.planning.plan import Plan
@@ -58,7 +59,7 @@ def check_config(path: str) -> Findings:
             plan.images.require_focus()
     for feature in plan.descriptors.networks():
         with findings.collecting(feature):
-            Describer(*with_network(descriptor := plan.config.descriptor(feature)))
+            Describers().settled(descriptor := with_network(plan.config.descriptor(feature))[0])
             findings.facts.append(
                 f"{feature}: {descriptor.model} loads, at {descriptor.settings['size']} pixels"
             )
@@ -86,7 +87,9 @@ def _check_dataset(plan: Plan, name: str, findings: Findings) -> None:
     facts = checks.summary(table)
 
     with findings.collecting(name):
-        taxonomy_source = read_taxonomy_source(own.taxonomy, own.concepts, own.within, own.ic)
+        taxonomy_source = chosen_taxonomy(
+            listed_taxonomy_source(listing, name), (), **own.taxonomy_keys
+        )
         by_name = listing.imageless if plan.config.reads_text else []
         facts += place_labels(
             table, tasks, taxonomy_source, own.descriptions, by_name, listing.keyword_parents

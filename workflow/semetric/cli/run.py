@@ -1,7 +1,7 @@
 """`semetric run`: Snakemake, with the settings that make a run resume after any interruption."""
 
-import fcntl
 import os
+import sys
 from pathlib import Path
 
 import click
@@ -22,6 +22,8 @@ PROFILES = ROOT / "workflow" / "profiles"
 @click.option("--slurm", is_flag=True, help="Submit the jobs to Slurm, with the bundled profile.")
 def command(arguments: tuple[str, ...], cores: str | None, slurm: bool) -> None:
     """Run CONFIG, or without one the bundled experiment."""
+    if sys.platform == "win32":
+        raise InputError("the workflow needs Linux or macOS. On Windows, run it under WSL")
     from snakemake.cli import args_to_api, parse_args
     from snakemake.exceptions import print_exception
 
@@ -43,6 +45,7 @@ def command(arguments: tuple[str, ...], cores: str | None, slurm: bool) -> None:
 def snakemake_arguments(options: list[str], cores: str | None, slurm: bool) -> list[str]:
     from snakemake.cli import get_argument_parser
 
+    from semetric.planning.lock import lock_folder
     from semetric.planning.yaml_files import read_config
 
     config = options.pop(0) if options and not options[0].startswith("-") else None
@@ -50,7 +53,8 @@ def snakemake_arguments(options: list[str], cores: str | None, slurm: bool) -> l
     given = get_argument_parser().parse_args(options)
     if not config and given.targets and given.targets[0].endswith((".yaml", ".yml")):
         options.remove(config := given.targets[0])
-    options += ["--snakefile", SNAKEFILE, "--rerun-incomplete"]
+    # Outputs are written whole, so those of a killed run stay, and its other jobs start anew.
+    options += ["--snakefile", SNAKEFILE, "--ignore-incomplete", "--rerun-incomplete"]
     if config:
         read_config(config)
         options += ["--configfile", config]
@@ -65,22 +69,9 @@ def snakemake_arguments(options: list[str], cores: str | None, slurm: bool) -> l
     if given.quiet is None and not (given.dryrun or given.printshellcmds or given.verbose):
         options += ["--quiet", "rules", "host"]
         os.environ["SEMETRIC_BRIEF"] = "1"
-    if not (given.directory or given.unlock) and _hold_lock():
+    if not (given.directory or given.unlock or given.dryrun) and lock_folder(alone=True):
         options.append("--nolock")
     return options
-
-
-def _hold_lock() -> bool:
-    """Snakemake's lock outlives a killed run. This one ends with the process, however it ends."""
-    Path(".snakemake").mkdir(exist_ok=True)
-    descriptor = os.open(".snakemake/semetric.lock", os.O_CREAT | os.O_RDWR, 0o666)
-    try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except BlockingIOError:
-        raise InputError("another `semetric run` is at work in this folder") from None
-    except OSError:
-        return False  # a file system without locks: Snakemake's own stays on
-    return True
 
 
 def _say_what_there_is() -> None:

@@ -16,9 +16,9 @@ from PIL import Image
 
 from semetric import __version__
 from semetric.blocks import in_threads
-from semetric.dataset.images.ledger import stamp
 from semetric.dataset.images.reading import as_picture, digest_of
 from semetric.dataset.images.shots import shot_of
+from semetric.dataset.images.stamps import stamp
 from semetric.describing.cache import Cache
 from semetric.descriptors.describer import Descriptor
 from semetric.descriptors.networks import RUNTIME, Network, engine_for, load_network, vectors_of

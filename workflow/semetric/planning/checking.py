@@ -4,7 +4,6 @@ import copy
 import difflib
 import json
 import os
-import re
 from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import Any
@@ -24,6 +23,7 @@ from semetric.storage.networks import reads_text
 from semetric.storage.records import typed
 
 TASKS = ("classification", "annotation")
+WORDNET_KEYS = {"concepts", "within", "ic"}
 MOST_RUNS = 20_000
 
 
@@ -56,10 +56,11 @@ def complete(given: Typed) -> Config:
         problems = problems or list(_size_problems(config))
     if problems:
         raise InputError(listed("the config has problems:", problems, 20))
+    config["text_networks"] = _text_networks(config)
     if section := config.get("classification"):
         section.setdefault("unknowns", ["auto"] * ("auto" in section["methods"]))
         section["text_features"] = [
-            name for name in section["features"] if _reads_text(config, name)
+            name for name in section["features"] if {*name.split("+")} & {*config["text_networks"]}
         ]
     return typed(config, Config)
 
@@ -71,19 +72,35 @@ def _features(names: list[str], task: str) -> list[str]:
     return list(dict.fromkeys(fused))
 
 
-def _reads_text(config: Typed, feature: str) -> bool:
-    """A model on the hub is not fetched yet, so it goes by its name."""
-    imported = {
-        name for dataset in config["datasets"].values() for name in dataset.get("embeddings", {})
+def _text_networks(config: Typed) -> list[str]:
+    computed = {
+        part
+        for section in map(config.get, _tasks(config))
+        for part in "+".join(section["features"]).split("+")
+        for name in section["datasets"]
+        if part not in config["datasets"][name].get("embeddings", {})
     }
-    for name in (name for name in feature.split("+") if name not in imported):
-        model = os.path.expanduser(Descriptor.named(name, config["descriptors"].get(name)).model)
-        if os.path.isfile(os.path.join(model, "config.json")):
-            if reads_text(model):
-                return True
-        elif re.search("(?i)^(?!timm/).+/.*(clip|siglip)", model):
-            return True
-    return False
+    models = {
+        name: Descriptor.named(name, config["descriptors"].get(name)).model for name in computed
+    }
+    return sorted(name for name, model in models.items() if model and _reads_text(model))
+
+
+def _reads_text(model: str) -> bool:
+    """Of a model on the hub that is not built in, only its small config.json is fetched here."""
+    for entry in registry.DESCRIPTORS.values():
+        if entry.settings.get("model") == model:
+            return entry.reads_text
+    if os.path.isdir(folder := os.path.expanduser(model)):
+        return os.path.isfile(os.path.join(folder, "config.json")) and reads_text(folder)
+    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+
+    name = model if "/" in model else f"timm/{model}"
+    try:
+        file = try_to_load_from_cache(name, "config.json") or hf_hub_download(name, "config.json")
+        return reads_text(os.path.dirname(file))
+    except Exception:  # the job that fetches the model names the cause, and checks this answer
+        return False
 
 
 def _tasks(config: Typed) -> list[str]:
@@ -175,10 +192,12 @@ def _dataset_problems(config: Typed) -> Iterator[str]:
     for name, dataset in config["datasets"].items():
         if len(dataset.keys() & SOURCES) != 1:
             yield f"datasets.{name}: give exactly one of {', '.join(SOURCES)}"
-        if "taxonomy" in dataset and (
-            unused := sorted(dataset.keys() & {"concepts", "within", "ic"})
-        ):
+        if "taxonomy" in dataset and (unused := sorted(dataset.keys() & WORDNET_KEYS)):
             yield f"datasets.{name}: taxonomy replaces WordNet, so remove {', '.join(unused)}"
+        if "ranks" in dataset and (unused := sorted(dataset.keys() & {"taxonomy", *WORDNET_KEYS})):
+            yield f"datasets.{name}: ranks give the taxonomy, so remove {', '.join(unused)}"
+        if "manifest" not in dataset and dataset.keys() & {"columns", "ranks"}:
+            yield f"datasets.{name}: columns and ranks are for a manifest"
         if not any(name in config[task]["datasets"] for task in _tasks(config)):
             continue
         for holder, key, is_folder in _paths(dataset):

@@ -53,10 +53,7 @@ class ClassificationPlan:
     def metric_inputs(self, w: Wildcards) -> Inputs:
         method, networks = METHODS[w.method], []
         if method.adapts and w.measure != NO_MEASURE and not w.measure.startswith(TEXTLESS):
-            computed = self.descriptors.computed(w.dataset)
-            networks = [
-                n for n in w.feature.split("+") if n in computed and self.config.descriptor(n).model
-            ]
+            networks = [n for n in w.feature.split("+") if n in self.config.text_networks][:1]
         return {
             "classes": [self.paths.taxonomy.format(**w)] * (w.measure != NO_MEASURE),
             "features": [] if method.on_pca else self.features(w),
@@ -73,15 +70,12 @@ class ClassificationPlan:
             if path and path != "flat"
         ]
         wordnet = [] if own.taxonomy else sorted(map(str, ROOT.glob("data/wordnet/*.zip")))
-        source = {
-            key: getattr(own, key)
-            for key in ("taxonomy", "concepts", "within", "ic", "descriptions")
-        }
         content = fingerprints.of_content(files + wordnet)
         return job(
             "classification.taxonomy",
             w,
-            **source,
+            **own.taxonomy_keys,
+            descriptions=own.descriptions,
             by_name=self.config.reads_text,
             content=content,
         )

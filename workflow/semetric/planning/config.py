@@ -28,6 +28,8 @@ class Dataset:
     lear: str | None = None
     archive: Archive | None = None
     classes: list[str] | None = None
+    columns: dict[str, str] = field(default_factory=dict)
+    ranks: list[str] = field(default_factory=list)
     concepts: str | None = None
     within: str | None = None
     ic: str | None = None
@@ -36,6 +38,10 @@ class Dataset:
     embeddings: dict[str, str] = field(default_factory=dict)
     published: str | None = None
     note: str = ""
+
+    @property
+    def taxonomy_keys(self) -> dict[str, str | None]:
+        return {key: getattr(self, key) for key in ("taxonomy", "concepts", "within", "ic")}
 
 
 @dataclass(frozen=True)
@@ -86,6 +92,7 @@ class Config:
     shard_size: int
     descriptors: dict[str, Settings]
     datasets: dict[str, Dataset]
+    text_networks: list[str]  # the features in use whose network reads text
     text: str  # as YAML with every default, to run it again from
     classification: Classification | None = None
     annotation: Annotation | None = None

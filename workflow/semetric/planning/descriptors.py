@@ -1,21 +1,18 @@
 """The jobs of rules/descriptors.smk, and where a feature's vectors are."""
 
-import os
 import re
-from collections.abc import Callable
 from pathlib import Path
 
 from semetric import registry
 from semetric.dataset.embeddings.imports import Import
 from semetric.planning import fingerprints
 from semetric.planning.images import ImagePlan
-from semetric.planning.jobs import Inputs, Wildcards, job
+from semetric.planning.jobs import Wildcards, job
 
 
 class DescriptorPlan:
     def __init__(self, images: ImagePlan) -> None:
         self.images, self.config, self.paths = images, images.config, images.paths
-        self.are_networks_apart: Callable[[], bool] = lambda: False
 
     def import_of(self, dataset: str, feature: str) -> Import | None:
         """Where a feature's vectors are read from. None if they are computed from images."""
@@ -51,32 +48,21 @@ class DescriptorPlan:
         own = [name for name in names if bool(self.config.descriptor(name).model) == networks]
         return "|".join(map(re.escape, sorted(own)))
 
-    def networks_at_inspection(self, w: Wildcards) -> list[str]:
-        """Only where the inspection is due anyway, so that a new network does not rerun it."""
-        self.images.unpacked(w.dataset)
-        if self.images.is_in_job or self.are_networks_apart():
-            return []
-        survey = self.images.survey(w.dataset)
-        if not survey.is_new(w.shard) and os.path.exists(self.paths.inspection.format(**w)):
-            return []
-        names = (n for n in self.computed(w.dataset) if self.config.descriptor(n).model)
-        return [self.paths.network.format(feature=name) for name in names]
-
     def codebook_split(self, w: Wildcards) -> list[str]:
         seed = w.fit.removeprefix("seed")
         return [] if seed == "given" else [self.paths.split.format(**w, seed=seed)]
 
-    def fitted_parts(self, w: Wildcards) -> Inputs:
-        descriptor = self.config.descriptor(w.feature)
-        return {
-            "codebook": [self.paths.codebook.format(**w)] * descriptor.needs_codebook,
-            "network": [self.paths.network.format(**w)] * bool(descriptor.model),
-        }
+    def codebook(self, w: Wildcards) -> list[str]:
+        return [self.paths.codebook.format(**w)] * self.config.descriptor(w.feature).needs_codebook
+
+    def network(self, w: Wildcards) -> list[str]:
+        return [self.paths.network.format(**w)] * bool(self.config.descriptor(w.feature).model)
 
     def network_job(self, w: Wildcards) -> str:
         descriptor = self.config.descriptor(w.feature)
         content = self._content(sorted(Path(descriptor.model).expanduser().glob("*")))
-        return job("descriptors.network", w, descriptor=descriptor, content=content)
+        text = {"planned_with_text": w.feature in self.config.text_networks}
+        return job("descriptors.network", w, descriptor=descriptor, content=content, **text)
 
     def codebook_job(self, w: Wildcards) -> str:
         pictures = self.images.training_pictures(w.dataset)
@@ -98,5 +84,5 @@ class DescriptorPlan:
         return job("descriptors.imported", w, source=source, content=self._content(files))
 
     def _content(self, files: list[Path]) -> str:
-        memory = f"{self.paths.survey}/.checksums"
+        memory = f"{self.paths.listings}/.checksums"
         return fingerprints.of_large_files(files, memory) if files else ""

@@ -11,7 +11,7 @@ from importlib.util import cache_from_source
 from pathlib import Path
 
 from semetric.bundle import PACKAGE
-from semetric.dataset.images.ledger import checksum, stamp
+from semetric.dataset.images.stamps import checksum, stamp
 from semetric.registry import MEASURES
 from semetric.storage.whole import write_text
 

@@ -4,15 +4,17 @@ import os
 from pathlib import Path
 from typing import Any
 
+from semetric.dataset.columns import Columns
 from semetric.dataset.sources import lear
 from semetric.dataset.sources.listing import Listing, Source, list_items
+from semetric.dataset.sources.table_options import TableOptions
 from semetric.errors import InputError, named
 from semetric.planning import fingerprints
 from semetric.planning.config import Config
 from semetric.planning.jobs import Wildcards, job
 from semetric.planning.layout import Layout
-from semetric.planning.survey import Summary, Survey
-from semetric.stages.images.survey import SurveyFiles
+from semetric.planning.listing import ListedDataset, Summary
+from semetric.stages.images.listings import ListingFiles
 from semetric.storage.records import read_artifact
 
 
@@ -21,7 +23,7 @@ class ImagePlan:
         self.config, self.paths = config, paths
         self.checkpoints: Any = None  # Snakemake's, once the rules are loaded
         self.is_in_job = False  # in a cluster job's own Snakemake
-        self.surveys: dict[str, Survey] = {}
+        self.listed: dict[str, ListedDataset] = {}
         self._summaries: dict[str, Summary] = {}
 
     def source(self, dataset: str) -> Source:
@@ -31,7 +33,9 @@ class ImagePlan:
             p and os.path.join(root, p) for p in (own.images, own.manifest, own.lear)
         )
         labels = "folders" if "classification" in self.config.sections(dataset) else "keywords"
-        return Source(images, manifest, in_lear, own.classes, labels)
+        return Source(
+            images, manifest, in_lear, own.classes, labels, TableOptions.of(own.columns, own.ranks)
+        )
 
     def is_imported(self, dataset: str, feature: str) -> bool:
         if feature in self.config.datasets[dataset].embeddings:
@@ -55,9 +59,9 @@ class ImagePlan:
 
     def _summary(self, dataset: str) -> Summary:
         if not self.is_in_job:
-            return self.survey(dataset).summary
+            return self.dataset(dataset).summary
         if dataset not in self._summaries:
-            file = SurveyFiles(self.paths.survey, dataset).summary
+            file = ListingFiles(self.paths.listings, dataset).summary
             self._summaries[dataset] = read_artifact(file, Summary)
         return self._summaries[dataset]
 
@@ -66,29 +70,34 @@ class ImagePlan:
         return [
             self._summary(name)
             for name in ([dataset] if dataset else self.config.used_datasets)
-            if name in self.surveys
-            or (self.is_in_job and os.path.exists(SurveyFiles(self.paths.survey, name).summary))
+            if name in self.listed
+            or (self.is_in_job and os.path.exists(ListingFiles(self.paths.listings, name).summary))
         ]
 
-    def survey(self, dataset: str) -> Survey:
-        if dataset not in self.surveys:
-            if not self.config.datasets[dataset].archive:
-                self.surveys[dataset] = self._surveyed(dataset, list_items(self.source(dataset)))
-                return self.surveys[dataset]
+    def dataset(self, name: str) -> ListedDataset:
+        if name not in self.listed:
             try:
-                self.surveys[dataset] = self._surveyed(dataset, list_items(self.source(dataset)))
-                self._require_usable(dataset)
+                self.listed[name] = self._listed(name, list_items(self.source(name)))
+                self._require_usable(name)
             except (InputError, OSError) as error:
+                if not self.config.datasets[name].archive:
+                    raise
                 # Mid-run, this would be a traceback: the manifest job reports it.
-                self.surveys[dataset] = self._surveyed(dataset, Listing([]))
-                self.surveys[dataset].refuse(str(error))
-        return self.surveys[dataset]
+                self.listed[name] = self._listed(name, Listing([]))
+                self.listed[name].refuse(str(error))
+        return self.listed[name]
 
-    def _surveyed(self, dataset: str, found: Listing) -> Survey:
+    def _listed(self, dataset: str, found: Listing) -> ListedDataset:
+        own = self.config.datasets[dataset]
         is_unseen = all(self.is_imported(dataset, name) for name in self.config.features(dataset))
-        files = SurveyFiles(self.paths.survey, dataset)
-        size = None if is_unseen else self.config.shard_size
-        return Survey(found, files, size, self.config.datasets[dataset].test_fraction)
+        return ListedDataset(
+            found,
+            own.manifest or dataset,
+            ListingFiles(self.paths.listings, dataset),
+            lambda shard: self.paths.inspection.format(dataset=dataset, shard=shard),
+            None if is_unseen else self.config.shard_size,
+            own.test_fraction,
+        )
 
     def given_splits(self, dataset: str) -> list[str]:
         return self.summary(dataset).splits
@@ -107,12 +116,12 @@ class ImagePlan:
         """Stop before any job on what is wrong with the datasets that are at hand."""
         for name in self.config.used_datasets:
             if not self.config.datasets[name].archive:
-                self._require_usable(name)
+                self.dataset(name)
 
     def _require_usable(self, dataset: str) -> None:
         from semetric.dataset import checks, table  # pandas, which a job's own Snakemake can spare
 
-        items = table.table_of(self.survey(dataset).listing.columns())
+        items = table.table_of(Columns.of(**self.listed[dataset].columns))
         checks.require_usable(items, **self._needs(dataset), about=f"dataset {dataset}")
 
     def require_focus(self) -> None:
@@ -120,7 +129,7 @@ class ImagePlan:
         if not section or any(self.config.datasets[name].archive for name in section.datasets):
             return
         datasets = section.datasets if section.focus else []
-        labels = {label for name in datasets for label in self.survey(name).listing.labels}
+        labels = {label for name in datasets for label in self.dataset(name).columns["labels"]}
         if unknown := [label for label in section.focus if label not in labels]:
             choices = named(sorted(labels), 40)
             raise InputError(
@@ -131,18 +140,19 @@ class ImagePlan:
         return job("images.unpack", w, **vars(self.config.datasets[w.dataset].archive))
 
     def inspection_job(self, w: Wildcards) -> str:
-        return job("images.inspection", w, version=self.shard_version(w), untracked=["networks"])
+        return job("images.inspection", w, version=self.shard_version(w))
 
     def manifest_job(self, w: Wildcards) -> str:
         own, needs = self.config.datasets[w.dataset], self._needs(w.dataset)
-        tree = own.taxonomy if "annotation" in needs["tasks"] and own.taxonomy != "flat" else None
+        keys = own.taxonomy_keys if "annotation" in needs["tasks"] else {}
+        tree = keys.get("taxonomy") if own.taxonomy != "flat" else None
         return job(
             "images.manifest",
             w,
             version=self.summary(w.dataset).version,
             skip_unreadable=own.skip_unreadable,
             **needs,
-            keyword_taxonomy=tree,
+            keyword_taxonomy=keys,
             content=fingerprints.of_content(filter(None, [tree])),
         )
 

@@ -9,7 +9,6 @@ from semetric.storage.records import plain
 
 Wildcards = Any  # Snakemake's
 Inputs = dict[str, str | list[str]]
-UNPLANNED = "<TBD>"  # Snakemake's value of a parameter that waits for a checkpoint
 
 # Paths come from the environment, so that moving the installation reruns nothing.
 COMMAND = (
@@ -26,10 +25,9 @@ def job(stage: str, wildcards: Wildcards, *code: str, **parameters: object) -> s
     return json.dumps(known, sort_keys=True)  # the same text in a cluster job's own Snakemake
 
 
-def stage_of(job: Any) -> str:
-    """Of one of Snakemake's jobs, or "" if that is not known. A module's user renames the rules."""
-    is_planned = job.rule.shellcmd == COMMAND and job.params.job != UNPLANNED
-    return json.loads(job.params.job)["stage"] if is_planned else ""
+def is_ours(job: Any) -> bool:
+    """Of one of Snakemake's jobs. A module's user renames the rules, and has rules of their own."""
+    return job.rule.shellcmd == COMMAND
 
 
 def filled(template: str, runs: Iterable[NamedTuple]) -> list[str]:

@@ -11,7 +11,7 @@ class Layout:
 
         self.unpacked = f"{output}/downloads/{{dataset}}"
         self.network = f"{output}/networks/{{feature}}.h5"
-        self.survey = f"{output}/survey"
+        self.listings = f"{output}/listings"
         self.inspection = f"{data}/inspection/{{shard}}.h5"
         self.manifest = f"{data}/manifest.h5"
         self.split = f"{data}/split/seed{{seed}}.h5"

@@ -25,7 +25,13 @@ class Plan:
     def options(self, wildcards: Wildcards, input: Any) -> list[str]:
         """Where a job finds its inputs. Snakemake reruns nothing for params that take `input`."""
         counts = {name: 1 if isinstance(p, str) else len(p) for name, p in input.items()}
-        return ["--counts", json.dumps(counts), "--survey", self.paths.survey]
+        return ["--counts", json.dumps(counts), "--listings", self.paths.listings]
+
+    def gpu_options(self, wildcards: Wildcards, input: Any, resources: Any) -> list[str]:
+        """A job that was given a GPU stops if it cannot use it, and so never idles beside it."""
+        has_gpu = resources.get("gpu") or resources.get("nvidia_gpu")
+        has_gpu = has_gpu or "gpu" in str(resources.get("gres"))
+        return self.options(wildcards, input) + ["--gpu"] * bool(has_gpu)
 
     def models(self) -> list[str]:
         return [self.paths.model.format(dataset=name) for name in self.config.used_datasets]

@@ -1,56 +1,25 @@
 """Rerunning results whose own record says that they were made from something else.
 
-Snakemake notices changed parameters only while its `.snakemake` folder remembers the old ones, and
-offers no hook for another test. So its pass over the jobs is wrapped.
+Snakemake notices changed parameters only while its `.snakemake` folder remembers the old ones. The
+costly jobs go by this record alone: their inputs are `ancient`, so that a copied project's new
+dates describe no image again.
 """
 
 import os
-from functools import cache
 from typing import Any
 
-from semetric.planning.jobs import COMMAND, stage_of
+from semetric.planning.jobs import is_ours
 from semetric.stages.job import tracked
 from semetric.storage.origins import origin, origin_of
 
-# The costly ones. Neither the dates of a copied project nor `.snakemake` may rerun them.
-BY_ORIGIN_ALONE = ("images.inspection", "descriptors.codebook", "descriptors.descriptors")
 
-
-@cache
-def rerun_stale_results() -> None:
-    from snakemake.dag import DAG
-
-    update_needrun = DAG.update_needrun
-
-    async def with_stale_forced(dag: Any, *arguments: Any, **options: Any) -> Any:
-        if any(trigger.name == "PARAMS" for trigger in dag.workflow.rerun_triggers):
-            _force_stale(dag)
-        return await update_needrun(dag, *arguments, **options)
-
-    DAG.update_needrun = with_stale_forced
-
-
-@cache
-def _reason_by_origin() -> type:
-    from snakemake.jobs import Reason
-
-    class ByOrigin(Reason):
-        __slots__ = ()
-
-        def __bool__(self: Any) -> bool:
-            self.updated_input.clear()
-            self.input_changed, self.params_changed = False, Reason().params_changed
-            return super().__bool__()
-
-    return ByOrigin
-
-
-def _force_stale(dag: Any) -> None:
+def force_stale_jobs(dag: Any) -> None:
     """An origin covers everything upstream, so a change shows even past deleted artifacts."""
+    compares = any(trigger.name == "PARAMS" for trigger in dag.workflow.rerun_triggers)
     wanted: dict[str, str | None] = {}
-    for job in (job for level in dag.toposorted() for job in level):
-        if job.rule.shellcmd != COMMAND:
-            continue
+    forced: set[str] = set()
+    for job in filter(is_ours, (job for level in dag.toposorted() for job in level)):
+        outputs = list(map(str, job.output))
         inputs = {
             path: wanted[path] if path in wanted else origin_of(path)
             for path in map(str, job.input)
@@ -59,13 +28,18 @@ def _force_stale(dag: Any) -> None:
         if None in inputs.values() or any(
             path.flags.get("checkpoint_target") for path in job.input
         ):
-            wanted |= dict.fromkeys(map(str, job.output))
+            wanted |= dict.fromkeys(outputs)
             continue
         named = {name: [p] if isinstance(p, str) else p for name, p in job.input.items()}
-        own = origin(job.params.job, (str(inputs[str(p)]) for p in tracked(job.params.job, named)))
-        if stage_of(job) in BY_ORIGIN_ALONE:
-            dag.reason(job).__class__ = _reason_by_origin()
-        wanted |= dict.fromkeys(map(str, job.output), own)
-        made = (path for path in map(str, job.output) if os.path.exists(path))
-        if not dag.finished(job) and any(origin_of(path) != own for path in made):
+        sources = list(map(str, tracked(job.params.job, named)))
+        own = origin(job.params.job, (str(inputs[path]) for path in sources))
+        wanted |= dict.fromkeys(outputs, own)
+        made = filter(os.path.exists, outputs) if compares else ()
+        # `--forcerun` must reach past an `ancient` input too: a network may have new weights.
+        if job.rule in dag.forcerules or not dag.forcefiles.isdisjoint(job.output):
+            forced.update(outputs)
+        elif not dag.finished(job) and (
+            not forced.isdisjoint(sources) or any(origin_of(path) != own for path in made)
+        ):
+            forced.update(outputs)
             dag.forcefiles.update(job.output)

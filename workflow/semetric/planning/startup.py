@@ -8,17 +8,13 @@ from pathlib import Path
 from typing import Any
 
 from semetric.bundle import PACKAGE
-from semetric.descriptors.networks import require_deep
+from semetric.descriptors.networks import needs_torch, require_deep
 from semetric.errors import ERROR_MARK, InputError
+from semetric.planning import snakemake_patches
 from semetric.planning.checking import complete
-from semetric.planning.execution import (
-    before_jobs,
-    keep_finished_outputs,
-    run_groups_in_one_snakemake,
-)
-from semetric.planning.handover import hand_over
+from semetric.planning.lock import lock_folder
 from semetric.planning.plan import Plan
-from semetric.planning.staleness import rerun_stale_results
+from semetric.planning.staleness import force_stale_jobs
 from semetric.planning.yaml_files import Typed, bundled_config, merged, read_config
 from semetric.stages import server
 
@@ -30,7 +26,6 @@ def open_plan(given: Typed, workflow: Any, checkpoints: Any) -> Plan:
     in_conda = any(m.name == "CONDA" for m in workflow.deployment_settings.deployment_method)
     os.environ["SEMETRIC_PYTHON"] = "python" if in_conda else sys.executable
     os.environ["SEMETRIC_LAUNCH"] = str(PACKAGE / "launch.py")
-    os.environ["SEMETRIC_SERVER"] = ""
     if os.environ.get("SEMETRIC_BRIEF") and workflow.is_main_process:
         logging.getLogger("snakemake.logging").addFilter(_is_news)
     try:
@@ -42,42 +37,43 @@ def open_plan(given: Typed, workflow: Any, checkpoints: Any) -> Plan:
         plan.images.is_in_job = not workflow.is_main_process
         if workflow.is_main_process:
             for feature in [] if in_conda else plan.descriptors.networks():
-                require_deep(feature)
+                if needs_torch(plan.config.descriptor(feature)):
+                    require_deep(f"the feature {feature!r}")
             plan.images.require_usable()
             plan.images.require_focus()
-            rerun_stale_results()
+            snakemake_patches.before_choosing_jobs(workflow, partial(_prepare, plan))
     except (InputError, OSError) as error:
         stop(error)
     plan.images.checkpoints = checkpoints
-    plan.descriptors.are_networks_apart = partial(_are_networks_apart, workflow, in_conda)
-    keep_finished_outputs()
-    run_groups_in_one_snakemake()
-    before_jobs(workflow, partial(_prepare, plan, sys.platform == "linux" and not in_conda))
+    snakemake_patches.keep_outputs_on_a_retry()
+    snakemake_patches.run_groups_in_one_snakemake()
+    can_fork = sys.platform == "linux" and not in_conda
+    os.environ["SEMETRIC_SERVER"] = server.start() if can_fork else ""
     _opened.append((plan, os.getcwd(), workflow))
     return plan
 
 
-def _are_networks_apart(workflow: Any, in_conda: bool) -> bool:
-    """Whether they need an environment or resources that a shard's inspection lacks."""
-    given = workflow.resource_settings
-    rules = *given.overwrite_resources, *given.overwrite_threads
-    # In a module, the rule's name has a prefix or a suffix.
-    has_own = any("descriptors" in rule and "classic_descriptors" not in rule for rule in rules)
-    return in_conda or has_own or not workflow.local_exec
+def _runs_jobs(workflow: Any) -> bool:
+    return bool(workflow.execution_settings) and not workflow.dryrun
 
 
-def _prepare(plan: Plan, can_fork: bool, dag: Any, jobs: list[Any]) -> None:
-    if can_fork and dag.workflow.local_exec and not os.environ["SEMETRIC_SERVER"]:
-        os.environ["SEMETRIC_SERVER"] = server.start()
-    if dag.workflow.is_main_process:
-        hand_over(plan.images, dag, jobs)
+def _prepare(plan: Plan, dag: Any) -> None:
+    if _runs_jobs(dag.workflow):
+        try:
+            if dag.workflow.execution_settings.lock:
+                lock_folder(alone=False)
+            for dataset in plan.images.listed.values():
+                dataset.store()
+        except (InputError, OSError) as error:
+            stop(error)
+    force_stale_jobs(dag)
 
 
 def finished_results() -> list[str]:
     """The report and the models that the run in this process made, or found up to date."""
     found = []
     for plan, folder, workflow in _opened:
-        if workflow.execution_settings and workflow.dag is not None and not workflow.dryrun:
+        if _runs_jobs(workflow) and workflow.dag is not None:
             wanted = {str(path) for job in workflow.dag.jobs for path in job.output}
             paths = (os.path.join(folder, path) for path in plan.targets() if path in wanted)
             found += [_shortest(path) for path in paths if os.path.exists(path)]

@@ -3,7 +3,6 @@
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass
-from pathlib import Path
 from typing import NamedTuple
 
 from semetric.storage.hdf5 import Content
@@ -14,12 +13,7 @@ class Job:
     parameters: str  # JSON
     origin: str
     outputs: list[str]
-    survey: str  # the folder in which the planner left what it found in the datasets
-
-
-def made_ahead(output: str) -> Path:
-    """Where an earlier job leaves an output: Snakemake would clear the output's own name."""
-    return Path(output).with_name(f".{Path(output).name}.ahead")
+    listings: str  # the folder in which the planner left each dataset's listing
 
 
 def tracked(parameters: str, inputs: Mapping[str, list[str]]) -> list[str]:

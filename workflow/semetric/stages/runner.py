@@ -14,8 +14,7 @@ from pathlib import Path
 
 from semetric.errors import ERROR_MARK, InputError, show_warnings
 from semetric.stages import signature
-from semetric.stages.job import Job, made_ahead, tracked
-from semetric.storage.hdf5 import read_header
+from semetric.stages.job import Job, tracked
 from semetric.storage.origins import origin, origin_file, origin_of
 
 TITLE = ("stage", "dataset", "feature", "method", "shard", "part")
@@ -27,15 +26,20 @@ def run_command(arguments: Sequence[str]) -> int:
     parser = argparse.ArgumentParser()
     parser.add_argument("parameters")
     parser.add_argument("--counts", required=True, help="how many inputs each name has, as JSON")
-    parser.add_argument("--survey", required=True)
+    parser.add_argument("--listings", required=True)
+    parser.add_argument(
+        "--gpu", action="store_true", help="it was given one, and must use it"
+    )
     parser.add_argument("--log", required=True)
     parser.add_argument("--output", nargs="+")
     parser.add_argument("--input", nargs="*")
     given = parser.parse_args(arguments)
+    if given.gpu and not os.environ.get("SEMETRIC_DEVICE"):
+        os.environ["SEMETRIC_DEVICE"] = "cuda"
     remaining, counts = iter(given.input), json.loads(given.counts)
     inputs = {name: list(islice(remaining, count)) for name, count in counts.items()}
     own = origin(given.parameters, map(origin_of, tracked(given.parameters, inputs)))
-    return run_stage(Job(given.parameters, own, given.output, given.survey), inputs, given.log)
+    return run_stage(Job(given.parameters, own, given.output, given.listings), inputs, given.log)
 
 
 def run_stage(job: Job, inputs: dict[str, list[str]], log_path: str) -> int:
@@ -61,9 +65,8 @@ def run_stage(job: Job, inputs: dict[str, list[str]], log_path: str) -> int:
         show_warnings(log.warning)
         for path in job.outputs:
             origin_file(path).unlink(missing_ok=True)
-        if not _take_over(job):
-            stage = import_module(f"semetric.stages.{known['stage']}").run
-            signature.write(signature.call(stage, inputs, job), job)
+        stage = import_module(f"semetric.stages.{known['stage']}").run
+        signature.write(signature.call(stage, inputs, job), job)
     except (InputError, OSError) as error:
         log.error("%s%s", ERROR_MARK, error)
         return 1
@@ -74,19 +77,6 @@ def run_stage(job: Job, inputs: dict[str, list[str]], log_path: str) -> int:
     spent = time.monotonic() - started, _peak_megabytes(), time.process_time()
     log.info("done in %.1f s, peak memory %d MB, %.2f s of CPU", *spent)
     return 0
-
-
-def _take_over(job: Job) -> bool:
-    """Whether an earlier job has made this one's output."""
-    if not (ahead := made_ahead(job.outputs[0])).exists():
-        return False
-    if read_header(ahead).origin != job.origin:
-        ahead.unlink()
-        return False
-    ahead.replace(job.outputs[0])
-    os.utime(job.outputs[0])
-    log.info("made by the shard's inspection")
-    return True
 
 
 def _peak_megabytes() -> int:

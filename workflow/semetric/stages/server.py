@@ -19,12 +19,12 @@ import sys
 import tempfile
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache
 from importlib import import_module
 from multiprocessing.connection import wait
 from multiprocessing.process import BaseProcess
 from typing import IO
 
-from semetric import registry
 from semetric.bundle import PACKAGE
 
 # Not PyTorch, which would count towards the memory of every later job.
@@ -38,6 +38,7 @@ class _Running:
     imported: IO[str]  # where it lists the modules that it had to import itself
 
 
+@cache
 def start() -> str:
     """Start a server that ends with this process, and give its name. It needs Linux."""
     name = f"semetric-{secrets.token_hex(16)}"
@@ -86,8 +87,8 @@ class Server:
         from semetric.stages.runner import run_command
 
         parameters = json.loads(arguments[0])
-        loads = [code for code in parameters["loads"] if code != registry.NETWORK.code]
-        modules = [f"stages.{parameters['stage']}", *(code.partition(":")[0] for code in loads)]
+        loads = (code.partition(":")[0] for code in parameters["loads"])
+        modules = [f"stages.{parameters['stage']}", *loads]
         kind, imported = " ".join(modules), tempfile.TemporaryFile("w+")  # noqa: SIM115
         for name in [f"semetric.{name}" for name in modules] + self.late_imports.pop(kind, []):
             with suppress(Exception):  # the job meets the same fault, and has a log for it

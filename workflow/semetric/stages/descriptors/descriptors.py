@@ -1,14 +1,16 @@
-"""Describe the readable images of one shard, unless its inspection has done so."""
+"""Describe the readable images of one shard."""
 
 from dataclasses import replace
 
+import numpy as np
+
 from semetric.blocks import with_progress
-from semetric.dataset.images.reading import read_image
+from semetric.describing.pictures import Pictures
 from semetric.descriptors.describer import Descriptor
+from semetric.errors import InputError
 from semetric.stages.descriptors.artifacts import Codebook, Descriptors, Network
-from semetric.stages.descriptors.describing import described, describer_for
 from semetric.stages.images.inspected import Inspection
-from semetric.stages.images.survey import Shard, SurveyFiles, read_survey
+from semetric.stages.images.listings import ListingFiles, ShardListing, read_listing
 from semetric.stages.job import Job
 
 
@@ -25,8 +27,16 @@ def run(
 ) -> Descriptors:
     if codebook:
         descriptor = replace(descriptor, codebook=codebook.codebook)
-    describe = describer_for(descriptor, network)
-    members = read_survey(SurveyFiles(job.survey, dataset).shard(shard), Shard, version)
-    paths = members.paths[inspection.problems == ""]
-    pictures = map(read_image, with_progress(paths, len(paths), "images"))
-    return described(inspection, describe, describe(pictures))
+    # The artifacts are the workflow's memory, and unlike the cache they notice an edit to the code.
+    pictures = Pictures(lambda _: network.folder if network else "", cached=False)
+    descriptor = pictures.settled(network.descriptor if network else descriptor)
+    listing = read_listing(ListingFiles(job.listings, dataset).shard(shard), ShardListing, version)
+    readable, rows = inspection.problems == "", []
+    described = pictures.described([descriptor], listing.paths[readable])
+    described = with_progress(described, readable.sum(), "images")
+    for picture, digest in zip(described, inspection.digests[readable], strict=True):
+        if picture.digest != digest:
+            raise InputError(f"{picture.name}: it changed during the run. Start the run again")
+        rows.append(picture.vectors[descriptor.key])
+    vectors = np.array(rows, np.float32)
+    return Descriptors(listing.ids[readable], vectors, replace(descriptor, width=vectors.shape[-1]))

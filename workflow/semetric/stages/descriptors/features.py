@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from semetric.errors import InputError
+from semetric.errors import InputError, warn
 from semetric.stages.descriptors.artifacts import Descriptors, Features
 from semetric.stages.images.artifacts import Manifest
 from semetric.storage.records import read_artifact
@@ -23,6 +23,8 @@ def run(manifest: Manifest, shards: list[Path]) -> Features:
                     f"{shard.descriptor.name}: its weights changed between shards. "
                     "Add `--forcerun descriptors`"
                 )
+            if shard.descriptor.dtype != gathered.descriptor.dtype:
+                warn(f"{shard.descriptor.name}: its shards differ in number type. Set its `dtype`")
             gathered.vectors[[row_of[name] for name in shard.ids]] = shard.vectors
     assert gathered
     return gathered
