@@ -65,11 +65,35 @@ rule label_text:
         COMMAND
 
 
+rule look_alikes:
+    """Find the training images that are nearly the same picture."""
+    input:
+        manifest=paths.manifest,
+        split=paths.split,
+        parts=plan.classification.parts,
+    output:
+        paths.look_alikes,
+    log:
+        paths.log(paths.look_alikes),
+    conda:
+        "../../envs/semetric.yaml"
+    threads: threads_by_size
+    resources:
+        mem_mb=memory(1000, 4),
+        runtime=minutes(10, 0.02),
+    params:
+        job=lambda w: job("classification.look_alikes", w),
+        options=plan.options,
+    shell:
+        COMMAND
+
+
 rule fusion:
     """Weigh a fused feature's parts on training images."""
     input:
         manifest=paths.manifest,
         split=paths.split,
+        alike=paths.look_alikes,
         parts=plan.classification.parts,
     output:
         paths.fused,
@@ -116,6 +140,7 @@ rule metric:
         unpack(plan.classification.metric_inputs),
         manifest=paths.manifest,
         split=paths.split,
+        alike=paths.look_alikes,
     output:
         paths.metric,
     log:
@@ -138,6 +163,7 @@ rule predictions:
     input:
         manifest=paths.manifest,
         split=paths.split,
+        alike=paths.look_alikes,
         classes=paths.taxonomy,
         metric=paths.metric,
     output:

@@ -22,6 +22,7 @@ groups:
   classic_descriptors: descriptors
   features: features
   imported: imported
+  look_alikes: fusion
   fusion: fusion
   cosine: pca
   pca: pca
@@ -52,7 +53,7 @@ group-components:
   descriptors: 16
   features: 12
   imported: 8
-  fusion: 4
+  fusion: 8
   pca: 16
   unknowns: 8
   fit: 24

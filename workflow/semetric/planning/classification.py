@@ -58,8 +58,8 @@ class ClassificationPlan:
             "classes": [self.paths.taxonomy.format(**w)] * (w.measure != NO_MEASURE),
             "features": [] if method.on_pca else self.features(w),
             "pca": [self.paths.pca.format(**w)] * method.on_pca,
-            "texts": [self.paths.label_text.format(dataset=w.dataset, feature=n) for n in networks],
-            "networks": self.descriptors.features(w.dataset, networks, w.seed),
+            "text": [self.paths.label_text.format(dataset=w.dataset, feature=n) for n in networks],
+            "text_features": self.descriptors.features(w.dataset, networks, w.seed),
         }
 
     def taxonomy_job(self, w: Wildcards) -> str:

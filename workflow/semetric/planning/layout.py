@@ -24,6 +24,7 @@ class Layout:
         self.taxonomy = f"{data}/taxonomy.h5"
         self.similarity = f"{data}/similarity/{{measure}}.h5"
         self.label_text = f"{data}/label_text/{{feature}}.h5"
+        self.look_alikes = f"{data}/look_alikes/{{feature}}/seed{{seed}}.h5"
         self.fused = f"{data}/fused/{{feature}}/seed{{seed}}.h5"
         self.cosine = f"{data}/cosine/{{feature}}/seed{{seed}}.h5"
         self.unknowns = f"{data}/unknowns/{{feature}}/{{method}}/seed{{seed}}.h5"

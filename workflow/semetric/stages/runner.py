@@ -27,9 +27,7 @@ def run_command(arguments: Sequence[str]) -> int:
     parser.add_argument("parameters")
     parser.add_argument("--counts", required=True, help="how many inputs each name has, as JSON")
     parser.add_argument("--listings", required=True)
-    parser.add_argument(
-        "--gpu", action="store_true", help="it was given one, and must use it"
-    )
+    parser.add_argument("--gpu", action="store_true", help="it was given one, and must use it")
     parser.add_argument("--log", required=True)
     parser.add_argument("--output", nargs="+")
     parser.add_argument("--input", nargs="*")

@@ -16,6 +16,11 @@ class Similarity:
 
 
 @dataclass(frozen=True)
+class LookAlikes:
+    groups: np.ndarray  # a number for each training image
+
+
+@dataclass(frozen=True)
 class Pca:
     ids: np.ndarray
     vectors: np.ndarray

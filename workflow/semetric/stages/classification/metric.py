@@ -5,9 +5,9 @@ import logging
 from semetric.classification.recipe import Recipe
 from semetric.dataset.splitting import Split
 from semetric.model.classes import Classes
-from semetric.model.classification_problem import ClassificationProblem, with_text
+from semetric.model.classification_problem import ClassificationProblem
 from semetric.model.label_texts import LabelText
-from semetric.stages.classification.artifacts import Metric, Pca
+from semetric.stages.classification.artifacts import LookAlikes, Metric, Pca
 from semetric.stages.classification.checkpoint import Checkpoint
 from semetric.stages.descriptors.artifacts import Features
 from semetric.stages.images.artifacts import Manifest
@@ -18,34 +18,27 @@ from semetric.stages.training_sets import training_set
 def run(
     manifest: Manifest,
     split: Split,
+    alike: LookAlikes,
     classes: Classes | None,
     features: Features | None,
     pca: Pca | None,
-    texts: list[LabelText],
-    networks: list[Features],
+    text: LabelText | None,
+    text_features: list[Features],
     *,
     recipe: Recipe,
     job: Job,
 ) -> Metric:
-    """The method takes `features` or `pca`. `texts` has an entry for each of the `networks`."""
-    text = next(filter(None, texts), None)
-    read = [part for part in networks if text and part.descriptor.name == text.feature]
-    source, training, checkpoint = (
-        pca or features,
-        training_set(manifest, split, read),
-        Checkpoint(job),
-    )
+    """The method takes `features` or `pca`. `text` is in the space of the `text_features`."""
+    source, training = pca or features, training_set(manifest, split, text_features)
     assert source
-    problem, is_fused = (
-        ClassificationProblem(training, classes, recipe, text),
-        bool(features and features.fusion),
-    )
+    problem = ClassificationProblem(training, classes, recipe, text, alike=alike.groups)
+    is_fused, checkpoint = bool(features and features.fusion), Checkpoint(job)
     space = problem.learn(source.vectors[~split.test], is_fused, None, checkpoint)
     logging.getLogger("semetric").info("%s", space.notes)
     checkpoint.discard()
-    if not split.test.any():
-        test = space.left_out_places(split.validation)
+    if split.test.any():
+        read = [part.vectors[split.test] for part in text_features]
+        test = problem.place(space, source.vectors[split.test], read)
     else:
-        test = space.projection(source.vectors[split.test])
-        test = with_text(test, read[0].vectors[split.test], text, space.notes) if text else test
+        test = space.left_out_places(split.validation)
     return Metric(space, test, training.items.ids, manifest.ids[split.scored], text)

@@ -9,15 +9,22 @@ from semetric.evaluation.retrieval import retrieve
 from semetric.model.classes import Classes
 from semetric.model.classification_problem import ClassificationProblem
 from semetric.model.classifier import Classifier
-from semetric.stages.classification.artifacts import Metric
+from semetric.stages.classification.artifacts import LookAlikes, Metric
 from semetric.stages.images.artifacts import Manifest
 from semetric.stages.training_sets import training_set
 
 
 def run(
-    manifest: Manifest, split: Split, classes: Classes, metric: Metric, *, recipe: Recipe
+    manifest: Manifest,
+    split: Split,
+    alike: LookAlikes,
+    classes: Classes,
+    metric: Metric,
+    *,
+    recipe: Recipe,
 ) -> Predictions:
-    problem = ClassificationProblem(training_set(manifest, split), classes, recipe, metric.text)
+    training = training_set(manifest, split)
+    problem = ClassificationProblem(training, classes, recipe, metric.text, alike=alike.groups)
     classifier, items = Classifier.calibrated(problem, metric.space), manifest[split.scored]
     # Every method is compared on the same held-out images.
     checked = {"validation_accuracy": 0.0, "validation_cost": 0.0}

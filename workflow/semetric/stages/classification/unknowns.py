@@ -37,8 +37,5 @@ def run(
     classifier = Classifier.fit(ClassificationProblem(training, classes, recipe))
     if not classifier.novelty:
         return Unknowns(groups, nothing > 0, nothing, nothing)
-    queries = [part.vectors[split.scored] for part in parts]
-    Z = classifier.place(queries)
-    doubts = classifier.voter.doubts(Z, classifier.voter.probabilities(Z))
-    novelty = classifier.novelty(np.hstack([classifier.look_alikes(queries, 1)[1], doubts]))
-    return Unknowns(groups, ~known[split.scored], novelty, doubts[:, 0])
+    novelty, doubt = classifier.novelties([part.vectors[split.scored] for part in parts])
+    return Unknowns(groups, ~known[split.scored], novelty, doubt)

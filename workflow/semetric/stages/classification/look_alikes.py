@@ -1,0 +1,14 @@
+"""Find the training images that are nearly the same picture, once for all methods."""
+
+from semetric.classification.recipe import Recipe
+from semetric.dataset.splitting import Split
+from semetric.model.classification_problem import ClassificationProblem
+from semetric.stages.classification.artifacts import LookAlikes
+from semetric.stages.descriptors.artifacts import Features
+from semetric.stages.images.artifacts import Manifest
+from semetric.stages.training_sets import training_set
+
+
+def run(manifest: Manifest, split: Split, parts: list[Features]) -> LookAlikes:
+    problem = ClassificationProblem(training_set(manifest, split, parts), None, Recipe())
+    return LookAlikes(problem.look_alikes)
