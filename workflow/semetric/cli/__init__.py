@@ -10,6 +10,7 @@ from semetric import __version__
 from semetric.cli import (
     audit,
     check,
+    count,
     evaluate,
     fit,
     info,
@@ -48,5 +49,5 @@ def main() -> None:
     log.setLevel(logging.INFO)
 
 
-for module in (fit, predict, search, audit, review, update, evaluate, info, init, check, run):
+for module in (fit, predict, count, search, audit, review, update, evaluate, info, init, check, run):
     main.add_command(module.command)

@@ -17,7 +17,7 @@ INTERRUPTED = 130  # a shell's status for Ctrl-C
 
 @click.command("predict")
 @click.argument("path", metavar="MODEL")
-@click.argument("images", nargs=-1, metavar="IMAGE_OR_FOLDER...")
+@click.argument("images", nargs=-1, metavar="DATA...")
 @options.form
 @click.option("--backoff", type=float, metavar="PERCENT", help="Accuracy that `concept` aims for.")
 @click.option("--precision", type=float, metavar="PERCENT", help="Of `keywords`, to be right.")
@@ -28,6 +28,14 @@ INTERRUPTED = 130  # a shell's status for Ctrl-C
     metavar="LABEL_OR_CONCEPT",
     help="What can occur. Repeat it for several.",
 )
+@click.option(
+    "--mix",
+    type=click.Choice(["training", "batch"]),
+    default="training",
+    help="With batch, answers use how common each class is in DATA.",
+)
+@click.option("--keep-columns", is_flag=True, help="Put a table's own columns after the answers.")
+@options.column
 @click.option("--xmp", is_flag=True, help="Add the answers to XMP sidecars. No photo is changed.")
 @click.option(
     "--xmp-name",
@@ -40,6 +48,8 @@ def command(
     path: str,
     images: tuple[str, ...],
     form: str,
+    keep_columns: bool,
+    columns: tuple[str, ...],
     xmp: bool,
     xmp_name: str | None,
     embeddings: tuple[str, ...],
@@ -48,15 +58,21 @@ def command(
 ) -> None:
     """Classify or tag images with MODEL. Results go to standard output, as they come."""
     from semetric.cli.output import print_table
-    from semetric.describing.describing import undescribed
+    from semetric.tasks.collections import answered_names, listed_images, stream_collection
     from semetric.tasks.drift import strangeness_notices
+    from semetric.tasks.predicting import predictions
 
     if xmp_name and not xmp:
         raise InputError("--xmp-name goes with --xmp")
     model, vectors = options.opened(path, network, embeddings)
     if not images and (xmp or not vectors):
-        raise InputError("name images or folders")
-    model.predict(undescribed([]), **settings)  # a wrong setting should not wait for the images
+        raise InputError("name images or folders, or a table of them")
+    table, own = listed_images(model, images, columns), {}
+    if keep_columns:
+        if not table:
+            raise InputError("--keep-columns is for a table, such as a manifest")
+        blank, names = dict.fromkeys(table.headings, ""), answered_names(model, table, vectors)
+        own = {n: blank | {**image.cells} for n, image in zip(names, table.images, strict=True)}
     if not os.isatty(1):  # rows would tear a bar apart
         options.show_bars(always=False)
     tagging = None
@@ -69,12 +85,12 @@ def command(
     novelties: list[float | None] = []
 
     def rows() -> Iterator[dict[str, object]]:
-        for batch in model.describers.stream(model.descriptors, images, vectors, unreadable):
-            for name, answer in zip(batch.names, model.predict(batch, **settings), strict=True):
-                novelties.append(answer.novelty)
-                if tagging:
-                    tagging.add(name, answer)
-                yield _in_order({"path": name} | vars(answer))
+        batches = stream_collection(model, images, table, vectors, unreadable)
+        for name, answer in predictions(model, batches, **settings):
+            novelties.append(answer.novelty)
+            if tagging:
+                tagging.add(name, answer)
+            yield _beside(_in_order({"path": name} | vars(answer)), own.get(name, {}))
 
     status = 0
     try:
@@ -101,3 +117,14 @@ def _in_order(row: dict[str, Any]) -> dict[str, object]:
     names = dict.fromkeys([*FIRST_COLUMNS.split(), *row])
     given = (name for name in names if row[name] is not None)
     return {name: row[name] for name in given if row[name] != () or name in MAY_BE_EMPTY}
+
+
+def _beside(row: dict[str, object], own: dict[str, str]) -> dict[str, object]:
+    """A table's own `label` becomes `given_label`, and likewise any heading that the answer has."""
+    taken = {name.lower() for name in row}
+    for heading, cell in own.items():
+        while heading.lower() in taken:
+            heading = f"given_{heading}"
+        row[heading] = cell
+        taken.add(heading.lower())
+    return row

@@ -1,15 +1,17 @@
 """A model's answer for one image."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
 import numpy as np
 
+from semetric.classification.mix import Mix
 from semetric.classification.novelty import UNKNOWN_ABOVE, Novelty
 from semetric.describing.describing import Batch
 from semetric.errors import InputError, named
 from semetric.model.classifier import Classifier
+from semetric.model.parts import Parts
 
 if TYPE_CHECKING:
     from semetric.model.tagger import Tagger
@@ -52,6 +54,28 @@ class Prediction:
     fields: dict[str, tuple[str, float]] = field(default_factory=dict, hash=False)
 
 
+@dataclass
+class Question:
+    """What is asked of every image of a batch. See `Model.predict`."""
+
+    backoff: float | None
+    neighbours: int
+    precision: float | None
+    allowed: np.ndarray | None  # a mask of the classes that can occur
+    mix: Mix | None = None
+    field_mixes: dict[str, Mix] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Classified:
+    """A classifier's answers for a batch, as arrays with a row per image."""
+
+    probabilities: np.ndarray
+    best: np.ndarray
+    alike: np.ndarray  # the training images that look most alike
+    novelties: list[float] | list[None]
+
+
 def require_field_names(names: Iterable[str]) -> None:
     """Refuse a field whose columns in `predict`'s table would have the names of others."""
     taken = {"path", "accepted", *Prediction.__annotations__}
@@ -83,48 +107,69 @@ def allowed_classes(classifier: Classifier | None, only: Sequence[str] | str) ->
     return allowed
 
 
-def require_precision(tagger: "Tagger | None", precision: float | None) -> None:
+def require_precision(model: Parts, precision: float | None) -> None:
     if precision is None:
         return
-    if not tagger:
+    if not model.tagger:
         raise InputError("precision is for keywords, and this model has none. See backoff")
     if not 1 < precision <= 100:
         raise InputError(f"precision is in percent, such as 90, not {precision}")
-    tagger.keywords.threshold(precision)
+    model.tagger.keywords.threshold(precision)
 
 
-def classify(
-    classifier: Classifier,
-    batch: Batch,
-    backoff: float | None,
-    neighbours: int,
-    allowed: np.ndarray | None,
-) -> list[Prediction]:
+def answer(model: Parts, batch: Batch, question: Question) -> list[Prediction]:
+    found = _classify(model.classifier, batch, question) if model.classifier else None
+    if model.tagger:
+        found = _tag(model.tagger, batch, question.neighbours, question.precision, found)
+    assert found is not None
+    for name, classifier in model.fields.items():
+        found = _with_field(name, classifier, batch, question, found)
+    return found
+
+
+def classified(classifier: Classifier, batch: Batch, question: Question | None = None) -> Classified:
+    question = question or Question(None, 1, None, None)
     vectors, voter = batch.of(classifier.training.descriptors), classifier.voter
-    Z = classifier.place(vectors)
+    Z, allowed = classifier.place(vectors), question.allowed
     found = voter.neighbours(Z)
     unrestricted = voter.probabilities_from(Z, found)
     probabilities = unrestricted if allowed is None else voter.probabilities_from(Z, found, allowed)
-    nodes, masses = classifier.backoff.answer(probabilities, classifier.penalty(backoff))
-    alike, distances = classifier.look_alikes(vectors, neighbours)
-    strangeness = _strangeness(classifier.novelty, distances, voter.doubts(Z, unrestricted), batch)
+    alike, distances = classifier.look_alikes(vectors, question.neighbours)
+    novelties = _strangeness(classifier.novelty, distances, voter.doubts(Z, unrestricted), batch)
+    return Classified(*_decided(classifier, Z, probabilities, question.mix), alike, novelties)
+
+
+def _decided(
+    classifier: Classifier, Z: np.ndarray, probabilities: np.ndarray, mix: Mix | None
+) -> tuple[np.ndarray, np.ndarray]:
+    """The probabilities under a batch's mix, if there is one, and each row's answer."""
+    voter = classifier.voter
+    if mix:  # what was rare in training need not be rare here
+        voter, probabilities = replace(voter, balance=0), mix(probabilities)
+    return probabilities, voter.ranking(Z, probabilities)[:, 0]
+
+
+def _classify(classifier: Classifier, batch: Batch, question: Question) -> list[Prediction]:
+    found = classified(classifier, batch, question)
+    probabilities, penalty = found.probabilities, classifier.penalty(question.backoff)
+    nodes, masses = classifier.backoff.answer(probabilities, penalty)
     names, answers = classifier.concepts, []
-    for row, best in enumerate(voter.ranking(Z, probabilities)[:, 0]):
+    for row, best in enumerate(found.best):
         line, below = classifier.lineage(best)
         answer = Prediction(
             label=classifier.labels[best],
             confidence=float(probabilities[row, best]),
-            neighbours=tuple(classifier.training.items.ids[alike[row]]),
+            neighbours=tuple(classifier.training.items.ids[found.alike[row]]),
             concept=names[nodes[row]],
             concept_confidence=min(float(masses[row]), 1.0),
             lineage=line,
             lineage_confidences=tuple(np.minimum(below @ probabilities[row], 1).tolist()),
         )
-        answers.append(_with_novelty(answer, strangeness[row]))
+        answers.append(_with_novelty(answer, found.novelties[row]))
     return answers
 
 
-def tag(
+def _tag(
     tagger: "Tagger",
     batch: Batch,
     neighbours: int,
@@ -162,18 +207,15 @@ def tag(
     return answers
 
 
-def with_fields(
-    fields: Mapping[str, Classifier], batch: Batch, answers: list[Prediction]
+def _with_field(
+    name: str, classifier: Classifier, batch: Batch, question: Question, answers: list[Prediction]
 ) -> list[Prediction]:
-    values = {}
-    for name, classifier in fields.items():
-        votes = classifier.votes(batch.of(classifier.training.descriptors))
-        best = votes.ranking[:, 0]
-        sure = votes.probabilities[np.arange(len(best)), best].tolist()
-        values[name] = list(zip(classifier.labels[best], sure, strict=True))
+    Z, mix = classifier.place(batch.of(classifier.training.descriptors)), question.field_mixes.get(name)
+    probabilities, best = _decided(classifier, Z, classifier.voter.probabilities(Z), mix)
+    values = zip(classifier.labels[best], probabilities[np.arange(len(best)), best].tolist(), strict=True)
     return [
-        replace(answer, fields={name: values[name][row] for name in values})
-        for row, answer in enumerate(answers)
+        replace(answer, fields=answer.fields | {name: value})
+        for answer, value in zip(answers, values, strict=True)
     ]
 
 

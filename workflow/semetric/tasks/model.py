@@ -1,28 +1,26 @@
 """The model that users hold: a classifier, a tagger or both, and the way from images to them."""
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from semetric.blocks import row_blocks
 from semetric.describing.describing import Batch, Images, Vectors
-from semetric.errors import InputError, named
-from semetric.model import answers
+from semetric.errors import InputError, named, warn
 from semetric.model.answers import Prediction
 from semetric.model.formats.file import model_content, read_model
 from semetric.model.parts import Parts
 from semetric.storage.hdf5 import Header, read_header, write_content
+from semetric.tasks.collections import Collection, read_collection, read_rows
+from semetric.tasks.drift import strangeness_notices
 from semetric.tasks.facts import Facts, facts
+from semetric.tasks.predicting import predictions
 
 if TYPE_CHECKING:  # pandas and numba take a while to import, and a plain answer needs neither
     import pandas as pd
 
     from semetric.dataset.data import Given
-    from semetric.tasks.collections import Collection
-
-BYTES_PER_CHANCE = 48  # of one image and label, in all the arrays that an answer goes through
 
 Networks = Mapping[str, str | os.PathLike] | str | os.PathLike
 
@@ -71,8 +69,9 @@ class Model(Parts):
     """A classifier, a tagger or both. Get one from `fit` or `load_model`.
 
     Wherever a method takes `images`, they are paths, folders, uint8 arrays or PIL images, one or
-    several. `embeddings` gives the vectors of `imported_features` by name: an array with a row per
-    image, or a file with ids.
+    several, or a table of them: a file or a DataFrame. `embeddings` gives the vectors of
+    `imported_features` by name: an array with a row per image, or a file with ids. `columns` says
+    which of a table's columns is which, as for `fit`. By default they are as the model's data had them.
 
     Attributes
     ----------
@@ -83,45 +82,67 @@ class Model(Parts):
 
     def predict(
         self,
-        images: Images | Batch = (),
+        images: "Images | pd.DataFrame | Batch" = (),
         *,
         embeddings: Vectors | None = None,
         backoff: float | None = None,
         neighbours: int = 3,
         only: Sequence[str] | str = (),
         precision: float | None = None,
+        mix: str = "training",
+        columns: Mapping[str, str] | None = None,
     ) -> list[Prediction]:
-        """An answer for each image.
+        """An answer for each image. It warns where the images as a whole are clearly strange.
 
         Parameters
         ----------
-        images, embeddings : see `Model`.
+        images, embeddings, columns : see `Model`.
         backoff : the accuracy in percent that `concept` aims for. Default: as it was trained, 90.
         neighbours : how many look-alike training images to list.
         only : the classes or concepts that can occur. The chances are renormalised to them.
         precision : the percentage of `keywords` that should be right. Default: the best F1's.
+        mix : with "training", an answer depends on its image alone. "batch" estimates how common
+            each class is among these images, and answers by that.
         """
-        if backoff is not None and not 1 < backoff <= 100:
-            raise InputError(f"backoff is an accuracy in percent, such as 90, not {backoff}")
-        if neighbours < 1:
-            raise InputError(f"neighbours must be 1 or more, not {neighbours}")
-        answers.require_precision(self.tagger, precision)
-        allowed = answers.allowed_classes(self.classifier, only)
-        batch, every = self.describers.read(self.descriptors, images, embeddings), []
-        row_bytes = BYTES_PER_CHANCE * sum(len(part.labels) for part in self.parts)
-        for block in row_blocks(len(batch), row_bytes):
-            rows, found = batch[range(block.start, block.stop)], None
-            if self.classifier:
-                found = answers.classify(self.classifier, rows, backoff, neighbours, allowed)
-            if self.tagger:
-                found = answers.tag(self.tagger, rows, neighbours, precision, found)
-            if self.fields and found:
-                found = answers.with_fields(self.fields, rows, found)
-            every += found or []
-        return every
+
+        def batches() -> Iterator[Batch]:
+            yield read_rows(self, images, embeddings, columns)
+
+        found = predictions(self, batches(), backoff, neighbours, only, precision, mix)
+        answers = [answer for _, answer in found]
+        warn(*strangeness_notices(self, (answer.novelty for answer in answers)))
+        return answers
+
+    def count(
+        self,
+        images: "Images | pd.DataFrame | Batch" = (),
+        *,
+        embeddings: Vectors | None = None,
+        checked: "Given | None" = None,
+        by: str = "label",
+        columns: Mapping[str, str] | None = None,
+    ) -> "pd.DataFrame":
+        """How many of the images are of each class: count, and its 95% interval from low to high.
+
+        The counts come from the batch's own estimated mix, and the rows are indexed by label.
+
+        Parameters
+        ----------
+        images, embeddings, columns : see `Model`.
+        checked : a table with `path` or `id`, and the true `label`, for a random sample of the
+            images. It corrects the counts. The result's `attrs` then have the `accuracy` on this
+            batch, with `accuracy_low` and `accuracy_high`.
+        by : "concept" gives a row for each broader concept instead, with all that lies below it.
+        """
+        from semetric.tasks.counting import count
+
+        def batches() -> Iterator[tuple[Batch, list[str]]]:
+            yield read_collection(self, images, embeddings, None, columns)
+
+        return count(self, batches(), checked, by)
 
     def predict_proba(
-        self, images: Images | Batch = (), *, embeddings: Vectors | None = None
+        self, images: "Images | pd.DataFrame | Batch" = (), *, embeddings: Vectors | None = None
     ) -> "pd.DataFrame":
         """A row per image, under its path or position, with the chance of each of `classes`.
 
@@ -131,14 +152,14 @@ class Model(Parts):
         """
         import pandas as pd
 
-        batch = self.describers.read(self.descriptors, images, embeddings)
+        batch = read_rows(self, images, embeddings)
         is_numbered = batch.names == list(map(str, range(len(batch))))
         return pd.DataFrame(
             self.probabilities(batch), None if is_numbered else batch.names, self.classes, float
         )
 
     def embed(
-        self, images: Images | Batch = (), *, embeddings: Vectors | None = None
+        self, images: "Images | pd.DataFrame | Batch" = (), *, embeddings: Vectors | None = None
     ) -> np.ndarray:
         """A row per image, whose inner products rank by meaning. Any vector store can hold them.
 
@@ -149,7 +170,7 @@ class Model(Parts):
         ----------
         images, embeddings : see `Model`.
         """
-        batch = self.describers.read(self.descriptors, images, embeddings)
+        batch = read_rows(self, images, embeddings)
         return self.parts[0].meanings(self.probabilities(batch))
 
     def search(
