@@ -49,5 +49,18 @@ def main() -> None:
     log.setLevel(logging.INFO)
 
 
-for module in (fit, predict, count, search, audit, review, update, evaluate, info, init, check, run):
+for module in (
+    fit,
+    predict,
+    count,
+    search,
+    audit,
+    review,
+    update,
+    evaluate,
+    info,
+    init,
+    check,
+    run,
+):
     main.add_command(module.command)

@@ -3,6 +3,7 @@
 import click
 
 from semetric.cli import options
+from semetric.cli.predict import column
 from semetric.errors import ERROR_MARK, InputError, listed
 
 
@@ -12,7 +13,7 @@ from semetric.errors import ERROR_MARK, InputError, listed
 @click.option("--checked", metavar="CSV", help="True labels for a random sample of DATA.")
 @click.option("--by", type=click.Choice(["label", "concept"]), default="label", show_default=True)
 @options.form
-@options.column
+@column
 @options.embeddings
 @options.network
 def command(
@@ -35,7 +36,9 @@ def command(
         raise InputError("name images, folders or a table of them")
     options.show_bars(always=False)
     table, unreadable = listed_images(model, data, columns), list[str]()
-    id_of = dict(zip(answered_names(model, table, vectors), table.ids, strict=True)) if table else {}
+    id_of = (
+        dict(zip(answered_names(model, table, vectors), table.ids, strict=True)) if table else {}
+    )
     stream = stream_collection(model, data, table, vectors, unreadable)
     batches = ((batch, [id_of.get(name, name) for name in batch.names]) for batch in stream)
     try:

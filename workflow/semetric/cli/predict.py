@@ -14,6 +14,10 @@ FIRST_COLUMNS = "path label confidence concept concept_confidence tags tag_confi
 MAY_BE_EMPTY = ("keywords", "keyword_confidences")
 INTERRUPTED = 130  # a shell's status for Ctrl-C
 
+column = click.option(
+    "--column", "columns", multiple=True, metavar="ROLE=COLUMN", help="As in path=file."
+)
+
 
 @click.command("predict")
 @click.argument("path", metavar="MODEL")
@@ -35,7 +39,7 @@ INTERRUPTED = 130  # a shell's status for Ctrl-C
     help="With batch, answers use how common each class is in DATA.",
 )
 @click.option("--keep-columns", is_flag=True, help="Put a table's own columns after the answers.")
-@options.column
+@column
 @click.option("--xmp", is_flag=True, help="Add the answers to XMP sidecars. No photo is changed.")
 @click.option(
     "--xmp-name",

@@ -10,8 +10,8 @@ from semetric.learners.bounds import wilson_floor
 
 Counts = tuple[np.ndarray, np.ndarray, np.ndarray]  # each kind's count, low and high
 
-# A sample that shows no mistake on a kind does not rule one out.
-UNSEEN_MISTAKES = 1.0
+# A sample that shows no mistake on a kind cannot rule out this many in one of its size.
+UNSEEN_MISTAKES = 3
 
 
 def estimated_counts(shares: np.ndarray, covariance: np.ndarray, members: np.ndarray) -> Counts:
@@ -31,29 +31,45 @@ def checked_counts(
     """Corrected by a random sample, as in prediction-powered inference (Angelopoulos et al., 2023).
 
     `truth` masks the class of each of the sample's `rows`. An image may be of none. The intervals
-    rest on the sample alone, and so hold however wrong the model is.
+    hold however wrong the model is: a good one only makes them narrower.
     """
-    sampled, rest = len(rows), len(shares) - len(rows)
-    said, known = shares[rows].astype(float), truth.sum(axis=0)
+    rest, said, known = len(shares) - len(rows), shares[rows].astype(float), truth.sum(axis=0)
     guessed = np.maximum(shares.sum(axis=0, dtype=float) - said.sum(axis=0), 0)
-    correction = rest * (truth - said).mean(axis=0)
-
-    def sampling_variances(kinds: np.ndarray) -> np.ndarray:
-        probabilities = said @ kinds
-        residuals = truth @ kinds - probabilities
-        spread = np.maximum(residuals.var(axis=0), (probabilities * (1 - probabilities)).mean(0))
-        return (spread + UNSEEN_MISTAKES / sampled) * rest * len(shares) / sampled
 
     # A correction within the sample's own noise would mostly add that noise to a good count.
-    noise = sampling_variances(np.eye(len(known)))
-    model_error = np.maximum(covariance.diagonal(), correction**2 - noise)
-    unchecked = np.maximum(guessed + correction * model_error / (model_error + noise + 1e-12), 0)
+    estimates, noise, _, _ = _unchecked(said, truth.astype(float), guessed, rest)
+    model_error = np.maximum(covariance.diagonal(), (estimates - guessed) ** 2 - noise)
+    trust = model_error / np.maximum(model_error + noise, 1e-12)
+    unchecked = np.maximum(guessed + trust * (estimates - guessed), 0)
     unchecked *= rest * truth.any(axis=1).mean() / max(unchecked.sum(), 1e-12)
 
-    counts, least = (known + unchecked) @ members, known @ members
-    centre, margin = (guessed + correction) @ members, Z * np.sqrt(sampling_variances(members))
-    low, high = (least + np.clip(np.maximum(centre, 0) + end, 0, rest) for end in (-margin, margin))
+    counts = (known + unchecked) @ members
+    _, _, low, high = _unchecked(said @ members, truth @ members, guessed @ members, rest)
+    low, high = (known @ members + np.clip(end, 0, rest) for end in (low, high))
     return counts, np.minimum(low, counts), np.maximum(high, counts)
+
+
+def _unchecked(
+    said: np.ndarray, truth: np.ndarray, guessed: np.ndarray, rest: int
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    """Each kind's count among the `rest` of the images, with its variance, low and high.
+
+    The model `guessed` those counts, and `said` this of the sample. It is heeded as far as it goes
+    with the `truth` there.
+    """
+    sampled, centred = len(said), said - said.mean(axis=0)
+    heed = np.clip((centred * truth).mean(axis=0) / np.maximum(centred.var(axis=0), 1e-12), 0, 1)
+    residuals = truth - heed * said
+    estimates = np.maximum(heed * guessed + rest * residuals.mean(axis=0), 0)
+    residuals -= residuals.mean(axis=0)
+    # A lucky sample shows fewer mistakes than the model itself expects.
+    spread = np.maximum(residuals.var(axis=0), (said * (1 - said)).mean(axis=0))
+    variances, one_mistake = spread * rest * (rest + sampled) / sampled, rest / sampled
+    # As in Wilson's interval, rare mistakes leave more room on their own side.
+    skew = (residuals**3).mean(axis=0) / np.maximum(spread, 1e-12)
+    centres = estimates + Z**2 / 2 * skew * one_mistake
+    margins = np.hypot(Z * variances**0.5, UNSEEN_MISTAKES * one_mistake)
+    return estimates, variances, centres - margins, centres + margins
 
 
 def sampled_accuracy(right: np.ndarray, images: int) -> Interval:

@@ -127,7 +127,9 @@ def answer(model: Parts, batch: Batch, question: Question) -> list[Prediction]:
     return found
 
 
-def classified(classifier: Classifier, batch: Batch, question: Question | None = None) -> Classified:
+def classified(
+    classifier: Classifier, batch: Batch, question: Question | None = None
+) -> Classified:
     question = question or Question(None, 1, None, None)
     vectors, voter = batch.of(classifier.training.descriptors), classifier.voter
     Z, allowed = classifier.place(vectors), question.allowed
@@ -210,9 +212,14 @@ def _tag(
 def _with_field(
     name: str, classifier: Classifier, batch: Batch, question: Question, answers: list[Prediction]
 ) -> list[Prediction]:
-    Z, mix = classifier.place(batch.of(classifier.training.descriptors)), question.field_mixes.get(name)
+    Z, mix = (
+        classifier.place(batch.of(classifier.training.descriptors)),
+        question.field_mixes.get(name),
+    )
     probabilities, best = _decided(classifier, Z, classifier.voter.probabilities(Z), mix)
-    values = zip(classifier.labels[best], probabilities[np.arange(len(best)), best].tolist(), strict=True)
+    values = zip(
+        classifier.labels[best], probabilities[np.arange(len(best)), best].tolist(), strict=True
+    )
     return [
         replace(answer, fields=answer.fields | {name: value})
         for answer, value in zip(answers, values, strict=True)

@@ -46,7 +46,7 @@ class Sample:
         return np.array(rows, int)
 
     def doubts(self, rows: np.ndarray, probabilities: np.ndarray) -> list[str]:
-        """Return a warning, or none, where the model's answers show that the rows are not random."""
+        """Return a warning, or none, where the answers show that the rows are not random."""
         signs = np.column_stack([probabilities.max(axis=1), probabilities])
         gaps = np.abs(signs[rows].mean(axis=0) - signs.mean(axis=0))
         variances = signs.var(axis=0) * (1 - len(rows) / len(signs)) / len(rows)
@@ -69,8 +69,8 @@ def read_sample(model: Parts, given: Given) -> Sample:
     text = open_table(source, TableOptions(columns, remembered=True), labelled=False)
     if REVIEWED in text and DRAWN not in text:
         raise InputError(
-            f"{text.name} comes from a review without --sample. That shows the most doubtful images "
-            "first, so it says nothing of the rest. Draw a sample with `semetric review --sample 200`"
+            f"{text.name} comes from a review without --sample. That shows the most doubtful "
+            "images first, so it says nothing of the rest. Use `semetric review --sample 200`"
         )
     table = read_data(given, labelled=False, columns=columns, remembered=True).table
     table = table[(table["label"] != "") | table["remove"]]
@@ -79,7 +79,7 @@ def read_sample(model: Parts, given: Given) -> Sample:
     drawn = max([int(cell) for cell in text.texts(DRAWN) if cell.isdecimal()] or [len(text)])
     if len(table) < drawn:
         warn(
-            f"{text.name} has labels for {len(table)} of {drawn} images. If those that were skipped "
+            f"{text.name} has labels for {len(table)} of {drawn} images. If the skipped ones "
             "are the hard ones, the accuracy is flattered and the counts may be off"
         )
     labels = table["label"].map(model.history.current).mask(table["remove"], "")

@@ -8,11 +8,12 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 from semetric.dataset.embeddings.arrays import checked_vectors
 from semetric.dataset.embeddings.files import Embeddings, read_embeddings, rows_for
 from semetric.dataset.items import image_id
-from semetric.dataset.sources.image_lists import ImageList, list_images
+from semetric.dataset.sources.image_lists import ImageList, ListedImage, list_images
 from semetric.dataset.sources.listing import frame_ids
 from semetric.dataset.sources.table_options import TableOptions
 from semetric.dataset.sources.tables import TABLE_SUFFIXES, is_table
-from semetric.describing.describing import Batch, Images, Vectors
+from semetric.describing.describing import Batch, Describers, Images, Vectors
+from semetric.descriptors.describer import Descriptor
 from semetric.errors import InputError, warn
 from semetric.model.parts import Parts
 
@@ -50,8 +51,10 @@ def read_collection(
     if isinstance(collection, Mapping):
         collection, embeddings = (), collection
     if listed := listed_images(model, collection, columns):
-        row_ids = _row_ids(model, collection, columns) or listed.ids
-        return _described(model, listed, row_ids, embeddings or {}, unreadable)
+        row_ids = _row_ids(model, collection, columns)
+        given = listed.images, embeddings or {}, unreadable, row_ids
+        images, batch = describe_listed(model.describers, model.descriptors, *given)
+        return batch, [image.path for image in images]
     batch = model.describers.read(model.descriptors, collection, embeddings, unreadable)
     return batch, batch.names
 
@@ -77,7 +80,9 @@ def stream_collection(
 ) -> Iterator[Batch]:
     """A command's DATA, a few images at a time, under the names that `answered_names` gives."""
     if listed and files:  # a table's vectors go by its ids, and its pictures by their paths
-        batch, paths = _described(model, listed, listed.ids, files, unreadable)
+        table = listed.images, files, unreadable
+        images, batch = describe_listed(model.describers, model.descriptors, *table)
+        paths = [image.path for image in images]
         yield replace(batch, names=paths) if _opens_images(model, files) else batch
     else:
         paths = listed.paths if listed else list(given)
@@ -89,36 +94,41 @@ def answered_names(model: Parts, listed: ImageList, files: Mapping[str, str]) ->
     return listed.paths if _opens_images(model, files) else listed.ids
 
 
+def describe_listed(
+    describers: Describers,
+    descriptors: Sequence[Descriptor],
+    images: Sequence[ListedImage],
+    embeddings: Vectors,
+    unreadable: list[str] | None,
+    row_ids: Sequence[str] = (),
+) -> tuple[list[ListedImage], Batch]:
+    """The images that can be read, each once, and their batch, which names them by their ids.
+
+    An array among the `embeddings` has a row for each of `row_ids`, or else for each image.
+    """
+    at, imported = {image.path: image for image in images}, {}
+    row_ids = list(row_ids) or [image_id(image.id) for image in images]
+    for feature, value in embeddings.items():
+        if isinstance(value, str | os.PathLike):
+            found = read_embeddings(os.fspath(value))
+        else:
+            found = Embeddings(row_ids, checked_vectors(feature, value, len(row_ids)), [])
+        rows = rows_for([image_id(image.id) for image in at.values()], found.ids, feature)
+        imported[feature] = Embeddings(list(map(image_id, at)), found.vectors[rows], found.notices)
+    batch = describers.read(descriptors, list(at), imported, unreadable)
+    readable = [at[path] for path in batch.names]
+    return readable, replace(batch, names=[image.id for image in readable])
+
+
 def _opens_images(model: Parts, embeddings: Vectors) -> bool:
     return any(descriptor.name not in embeddings for descriptor in model.descriptors)
 
 
 def _options(model: Parts, columns: Roles) -> TableOptions:
-    given = TableOptions.of(columns).columns
-    return TableOptions(given or model.history.columns, remembered=not given)
+    return TableOptions(model.history.columns | TableOptions.of(columns).columns, remembered=True)
 
 
 def _row_ids(model: Parts, given: Any, columns: Roles) -> list[str]:
     """Those of a DataFrame's rows. Nothing else has any."""
     is_frame = is_table(given) and not isinstance(given, str | os.PathLike)
     return frame_ids(given, _options(model, columns)) if is_frame else []
-
-
-def _described(
-    model: Parts,
-    listed: ImageList,
-    row_ids: list[str],
-    embeddings: Vectors,
-    unreadable: list[str] | None,
-) -> tuple[Batch, list[str]]:
-    """An array among the `embeddings` has a row for each of `row_ids`."""
-    id_of, imported = dict(zip(listed.paths, listed.ids, strict=True)), {}
-    for feature, value in embeddings.items():
-        if isinstance(value, str | os.PathLike):
-            found = read_embeddings(os.fspath(value))
-        else:
-            found = Embeddings(row_ids, checked_vectors(feature, value, len(row_ids)), [])
-        rows = rows_for(list(map(image_id, id_of.values())), found.ids, feature)
-        imported[feature] = Embeddings([*map(image_id, id_of)], found.vectors[rows], found.notices)
-    batch = model.describers.read(model.descriptors, list(id_of), imported, unreadable)
-    return replace(batch, names=[id_of[path] for path in batch.names]), batch.names

@@ -81,6 +81,8 @@ def _answers(
         numbered(items.labels), items.groups, VALIDATION_FRACTION, rng.random(len(rows))
     )
     training = replace(whole[rows], validation=held_out)
-    problem = ClassificationProblem(training, classifier.classes, classifier.recipe, classifier.text)
+    problem = ClassificationProblem(
+        training, classifier.classes, classifier.recipe, classifier.text
+    )
     smaller = Classifier.fit(problem, classifier.notes.settings, classifier.fusion)
     return smaller.labels[smaller.votes([part[scored] for part in whole.vectors]).ranking[:, 0]]

@@ -71,7 +71,7 @@ class Model(Parts):
     Wherever a method takes `images`, they are paths, folders, uint8 arrays or PIL images, one or
     several, or a table of them: a file or a DataFrame. `embeddings` gives the vectors of
     `imported_features` by name: an array with a row per image, or a file with ids. `columns` says
-    which of a table's columns is which, as for `fit`. By default they are as the model's data had them.
+    which of a table's columns is which, as for `fit`. By default the model remembers that.
 
     Attributes
     ----------
@@ -254,13 +254,13 @@ class Model(Parts):
         data : a folder, a manifest or a DataFrame with new images, corrected labels or new classes.
             Rows marked in a `remove` column leave the model, and a test split is left out.
         embeddings : imported vectors by feature name: a file, or an array in the DataFrame's order.
-        remove : ids or paths of further training images to take out.
+        remove : ids, paths or folders of further training images to take out.
         taxonomy : a file, or "flat", to replace the model's taxonomy with.
         skip_unreadable : leave out new images that cannot be read, with a warning.
         replace : take a new picture at a training image's path for its replacement, however unlike
             they are.
         rename : new names by old ones, for classes, keywords, concepts and the values of fields.
-            Two names to one is a merge.
+            Two names to one is a merge. A key "COLUMN:OLD" renames in that column alone.
         columns : as for `fit`. Default: those that the model's data were read with.
         """
         from semetric.tasks.updating import update

@@ -29,7 +29,7 @@ Found = tuple[np.ndarray, np.ndarray]
 def search(
     model: Parts,
     queries: Images | Vectors,
-    collection: Collection | None,
+    collection: "Collection | None",
     top: int,
     by: str,
     embeddings: Vectors | None,
@@ -79,7 +79,7 @@ class _Searched:
 
     @classmethod
     def of(
-        cls, model: Parts, collection: Collection | None, embeddings: Vectors | None
+        cls, model: Parts, collection: "Collection | None", embeddings: Vectors | None
     ) -> "_Searched":
         if collection is None:
             return cls._of_training(model)
