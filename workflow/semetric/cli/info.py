@@ -2,6 +2,10 @@
 
 import click
 
+from semetric.errors import listed
+
+ONE_A_LINE = ("history", "candidates")
+
 
 @click.command("info")
 @click.argument("path", metavar="MODEL")
@@ -13,16 +17,27 @@ import click
     show_default=True,
 )
 def command(path: str, form: str) -> None:
-    """Show MODEL's classes, features, method, expected scores and versions."""
+    """Show MODEL's classes, features, promises and history, and what more labels would bring."""
     from semetric.cli.output import print_record
     from semetric.tasks.model import load_model
+    from semetric.tasks.promises import advice, expectations
 
-    facts = load_model(path).info()
+    model = load_model(path)
+    facts = model.info()
     if form != "text":
         print_record(facts, form)
         return
     for name, value in facts.items():
-        if isinstance(value, list):
-            click.echo(f"{name} ({len(value)}): {', '.join(value)}")
+        if name in ONE_A_LINE and isinstance(value, list):
+            click.echo(listed(f"{name}:", list(map(str, value))))
+        elif isinstance(value, list):
+            click.echo(f"{name} ({len(value)}): {', '.join(map(_text, value))}")
         else:
-            click.echo(f"{name}: {value:.4g}" if isinstance(value, float) else f"{name}: {value}")
+            click.echo(f"{name}: {_text(value)}")
+    click.echo("\n".join(["", *expectations(model), *advice(facts)]))
+
+
+def _text(value: object) -> str:
+    if isinstance(value, bool):
+        return str(value).lower()
+    return f"{value:.4g}" if isinstance(value, float) else str(value)

@@ -24,7 +24,7 @@ column = click.option(
 @click.argument("images", nargs=-1, metavar="DATA...")
 @options.form
 @click.option("--backoff", type=float, metavar="PERCENT", help="Accuracy that `concept` aims for.")
-@click.option("--precision", type=float, metavar="PERCENT", help="Of `keywords`, to be right.")
+@click.option("--precision", type=float, metavar="PERCENT", help="Of `accepted` answers and of `keywords`, to be right.")
 @click.option("--neighbours", type=click.IntRange(1), default=3, show_default=True, help="To list.")
 @click.option(
     "--only",
@@ -116,8 +116,10 @@ def command(
 
 def _in_order(row: dict[str, Any]) -> dict[str, object]:
     """Without the fields that this model cannot give."""
+    accepted = row.pop("fields_accepted")
     for name, (value, confidence) in row.pop("fields").items():
         row |= {name: value, f"{name}_confidence": confidence}
+        row[f"{name}_accepted"] = accepted.get(name)
     names = dict.fromkeys([*FIRST_COLUMNS.split(), *row])
     given = (name for name in names if row[name] is not None)
     return {name: row[name] for name in given if row[name] != () or name in MAY_BE_EMPTY}

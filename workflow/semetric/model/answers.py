@@ -13,6 +13,8 @@ from semetric.errors import InputError, named
 from semetric.model.classifier import Classifier
 from semetric.model.parts import Parts
 
+from semetric.errors import warn
+
 if TYPE_CHECKING:
     from semetric.model.tagger import Tagger
 
@@ -36,6 +38,8 @@ class Prediction:
     keywords, keyword_confidences : the keywords that hold, however many, surest first, and the
         chance of each. A sure ancestor stands in for keywords that are each unsure.
     fields : for each of the model's fields, its value and the chance that this is right.
+    accepted, fields_accepted : where a `precision` was asked for, whether the label, and each
+        field's value, may be filed unseen. An unknown image never may.
     """
 
     label: str
@@ -52,6 +56,8 @@ class Prediction:
     keywords: tuple[str, ...] | None = None
     keyword_confidences: tuple[float, ...] | None = None
     fields: dict[str, tuple[str, float]] = field(default_factory=dict, hash=False)
+    accepted: bool | None = None
+    fields_accepted: dict[str, bool] = field(default_factory=dict, hash=False)
 
 
 @dataclass
@@ -70,20 +76,26 @@ class Question:
 class Classified:
     """A classifier's answers for a batch, as arrays with a row per image."""
 
+    places: np.ndarray  # in the learned space
     probabilities: np.ndarray
     best: np.ndarray
     alike: np.ndarray  # the training images that look most alike
     novelties: list[float] | list[None]
 
+    @property
+    def unknown(self) -> np.ndarray:
+        return np.array([(novelty or 0) > UNKNOWN_ABOVE for novelty in self.novelties], bool)
+
 
 def require_field_names(names: Iterable[str]) -> None:
     """Refuse a field whose columns in `predict`'s table would have the names of others."""
-    taken = {"path", "accepted", *Prediction.__annotations__}
+    # The last ones would name scores, as in `macro_accuracy`.
+    taken = {"path", *Prediction.__annotations__, "macro", "top5", "backoff", "seen", "tagger"}
     for name in names:
         own = [name, f"{name}_confidence", f"{name}_accepted"]
         if clashing := [column for column in own if column in taken]:
             raise InputError(
-                f"a field cannot be called {name!r}, since the answers already have a column "
+                f"a field cannot be called {name!r}, since the answers or scores already use "
                 f"{clashing[0]!r}. Give that column of your table another name"
             )
         taken.update(own)
@@ -108,13 +120,24 @@ def allowed_classes(classifier: Classifier | None, only: Sequence[str] | str) ->
 
 
 def require_precision(model: Parts, precision: float | None) -> None:
+    """Refuse a precision that cannot be served, and warn of a part that will accept nothing."""
     if precision is None:
         return
-    if not model.tagger:
-        raise InputError("precision is for keywords, and this model has none. See backoff")
     if not 1 < precision <= 100:
         raise InputError(f"precision is in percent, such as 90, not {precision}")
-    model.tagger.keywords.threshold(precision)
+    if model.tagger:
+        model.tagger.keywords.threshold(precision)
+    if not model.classifier:
+        return
+    if model.tagger and not model.classifier.left_out_answers:
+        warn("this model is too old to say which labels are accepted. `semetric update` mends that")
+        return
+    for name, classifier in {"label": model.classifier, **model.fields}.items():
+        if np.isinf(classifier.threshold(precision)):
+            warn(
+                f"no {name} is accepted: the model's left-out images do not vouch for a precision "
+                f"of {precision:g}%. Ask for less, or train on more images"
+            )
 
 
 def answer(model: Parts, batch: Batch, question: Question) -> list[Prediction]:
@@ -138,7 +161,7 @@ def classified(
     probabilities = unrestricted if allowed is None else voter.probabilities_from(Z, found, allowed)
     alike, distances = classifier.look_alikes(vectors, question.neighbours)
     novelties = _strangeness(classifier.novelty, distances, voter.doubts(Z, unrestricted), batch)
-    return Classified(*_decided(classifier, Z, probabilities, question.mix), alike, novelties)
+    return Classified(Z, *_decided(classifier, Z, probabilities, question.mix), alike, novelties)
 
 
 def _decided(
@@ -155,6 +178,7 @@ def _classify(classifier: Classifier, batch: Batch, question: Question) -> list[
     found = classified(classifier, batch, question)
     probabilities, penalty = found.probabilities, classifier.penalty(question.backoff)
     nodes, masses = classifier.backoff.answer(probabilities, penalty)
+    accepted = _accepted(classifier, probabilities, found.best, found.unknown, question.precision)
     names, answers = classifier.concepts, []
     for row, best in enumerate(found.best):
         line, below = classifier.lineage(best)
@@ -166,6 +190,7 @@ def _classify(classifier: Classifier, batch: Batch, question: Question) -> list[
             concept_confidence=min(float(masses[row]), 1.0),
             lineage=line,
             lineage_confidences=tuple(np.minimum(below @ probabilities[row], 1).tolist()),
+            accepted=accepted[row] if accepted else None,
         )
         answers.append(_with_novelty(answer, found.novelties[row]))
     return answers
@@ -212,18 +237,32 @@ def _tag(
 def _with_field(
     name: str, classifier: Classifier, batch: Batch, question: Question, answers: list[Prediction]
 ) -> list[Prediction]:
-    Z, mix = (
-        classifier.place(batch.of(classifier.training.descriptors)),
-        question.field_mixes.get(name),
-    )
+    Z = classifier.place(batch.of(classifier.training.descriptors))
+    mix, unknown = question.field_mixes.get(name), np.array([bool(a.unknown) for a in answers])
     probabilities, best = _decided(classifier, Z, classifier.voter.probabilities(Z), mix)
-    values = zip(
-        classifier.labels[best], probabilities[np.arange(len(best)), best].tolist(), strict=True
-    )
+    accepted = _accepted(classifier, probabilities, best, unknown, question.precision)
     return [
-        replace(answer, fields=answer.fields | {name: value})
-        for answer, value in zip(answers, values, strict=True)
+        replace(
+            answer,
+            fields=answer.fields | {name: (classifier.labels[own], float(probabilities[row, own]))},
+            fields_accepted=answer.fields_accepted | ({name: accepted[row]} if accepted else {}),
+        )
+        for row, (answer, own) in enumerate(zip(answers, best, strict=True))
     ]
+
+
+def _accepted(
+    classifier: Classifier,
+    probabilities: np.ndarray,
+    best: np.ndarray,
+    unknown: np.ndarray,
+    precision: float | None,
+) -> list[bool]:
+    """It is empty where no precision was asked for, or the model is too old for one."""
+    if precision is None or not classifier.left_out_answers:
+        return []
+    confidences = probabilities[np.arange(len(best)), best]
+    return (classifier.accepts(best, confidences, precision) & ~unknown).tolist()
 
 
 def _strangeness(

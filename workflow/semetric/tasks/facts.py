@@ -1,67 +1,67 @@
 """What a model says of itself."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Mapping
 
-from semetric.errors import named
 from semetric.model.classifier import Classifier
 from semetric.model.parts import Parts
 from semetric.model.training_set import TrainingSet
+from semetric.storage.hdf5 import Header
+from semetric.tasks.learning_curve import learning_curve, neediest_classes
+from semetric.tasks.promises import PRECISIONS, candidate_lines, expectations
 
-if TYPE_CHECKING:
-    from semetric.model.tagger import Tagger
+__all__ = ["expectations"]
 
-Facts = dict[str, str | int | float | list[str]]
+Facts = dict[str, str | int | float | bool | list[str] | list[int] | list[float]]
 
-SCORES = {"accuracy": "an accuracy", "f1": "an F1", "micro_f1": "keywords with a micro F1"}
+# These scores, with the facts around them, are the first columns of `info`, which never move.
+FIRST_SCORES = {"macro_accuracy", "hierarchical_cost", "left_out_images", "test_images"}
+FIRST_SCORES |= {s + end for s in ("accuracy", "f1", "micro_f1") for end in ("", "_low", "_high")}
+FIRST_SCORES |= {"precision", "recall", "micro_precision", "micro_recall"}
 
 
 def facts(model: Parts) -> Facts:
-    """Beside a classifier, the tagger's facts that share a name with it start with `tagger_`."""
+    """Beside a classifier, the tagger's facts that share a name with it start with `tagger_`.
+
+    A field's start with its name.
+    """
     classifier, tagger = model.classifier, model.tagger
-    found: Facts = {}
+    first: Facts = {}
+    later: Facts = {"date": model.history.date, "history": model.history.lines}
+    later["candidates"] = candidate_lines(model)
     if classifier:
-        taxonomy_source, chosen = classifier.classes.taxonomy_source, classifier.notes.settings
-        found = {"classes": classifier.labels.tolist(), "method": classifier.recipe.method}
-        found |= _of_training(classifier.training) | _expected(classifier.expected)
-        found["chosen"] = " ".join(f"{name}={value}" for name, value in chosen.items())
-        found["taxonomy"] = (
-            (taxonomy_source.name or taxonomy_source.kind) if taxonomy_source else ""
-        )
-        found["guessed_senses"] = taxonomy_source.guessed if taxonomy_source else []
+        source = classifier.classes.taxonomy_source
+        first = {"classes": classifier.labels.tolist(), "method": classifier.recipe.method}
+        first |= _of_training(classifier.training) | _expected(classifier.expected, first=True)
+        first["chosen"] = _settings(classifier.notes.settings)
+        first["taxonomy"] = (source.name or source.kind) if source else ""
+        first["guessed_senses"] = source.guessed if source else []
+        later |= _expected(classifier.expected, first=False) | _promised(classifier)
+        later |= _what_would_help(classifier)
     if tagger:
         own: Facts = {"keywords": tagger.labels.tolist(), "method": tagger.method}
-        own |= _of_training(tagger.training) | _expected(tagger.expected)
+        own |= _of_training(tagger.training) | _expected(tagger.expected, first=True)
         own["weak_keywords"] = tagger.weak_labels
-        found |= {f"tagger_{name}" if name in found else name: own[name] for name in own}
-    return {name: value for name, value in found.items() if value not in ("", [])}
+        more = _expected(tagger.expected, first=False) | {"chosen": _settings(tagger.chosen)}
+        more["rests_apart"] = tagger.rests_apart
+        taken = {*first, *later}
+        for found, new in ((first, own), (later, more)):
+            found |= {f"tagger_{name}" if name in taken else name: new[name] for name in new}
+    later["fields"] = list(model.fields)
+    for name, field in model.fields.items():
+        own = {"values": field.labels.tolist(), "images": len(field.training)}
+        own |= _expected({n: v for n, v in field.expected.items() if n.startswith("accuracy")}, None)
+        own |= _promised(field) | {"chosen": _settings(field.notes.settings)}
+        later |= {f"{name}_{fact}": value for fact, value in own.items()}
+    every = first | _versions(model.header) | later
+    return {name: value for name, value in every.items() if value not in ("", [])}
 
 
-def expectations(model: Parts) -> list[str]:
-    """A sentence for each part: its method, and the score to expect."""
-    classifier, tagger = model.classifier, model.tagger
-    lines = [_expectation(classifier, "classifier", "accuracy")] if classifier else []
-    if tagger:
-        score = "micro_f1" if "micro_f1" in tagger.expected else "f1"
-        lines.append(_expectation(tagger, "tagger", score))
-        if weak := tagger.weak_labels:
-            lines.append(
-                f"Do not trust {len(weak)} of its {len(tagger.labels)} keywords, whose F1 on "
-                f"left-out images is under 50%: {named(weak, 10)}."
-            )
-    return lines
+def _versions(header: Header) -> Facts:
+    return {"format_version": header.format_version, "semetric_version": header.semetric_version}
 
 
-def _expectation(part: "Classifier | Tagger", what: str, score: str) -> str:
-    line = f"The {what} is {part.method} on {part.training.feature}"
-    line += f", from {len(part.training)} images. "
-    if score not in (found := part.expected):
-        return line + "No image could be left out, so its accuracy is not known."
-    value, low, high = (found[f"{score}{end}"] for end in ("", "_low", "_high"))
-    kind = "test" if "test_images" in found else "left_out"
-    return (
-        f"{line}Expect {SCORES[score]} of {value:.1f}% (95% interval {low:.1f} to {high:.1f}) "
-        f"on images like these, going by {found[f'{kind}_images']} {kind.replace('_', '-')} images."
-    )
+def _settings(chosen: Mapping[str, object]) -> str:
+    return " ".join(f"{name}={value}" for name, value in chosen.items())
 
 
 def _of_training(training: TrainingSet) -> Facts:
@@ -71,8 +71,27 @@ def _of_training(training: TrainingSet) -> Facts:
         for d in training.descriptors
         if d.model
     ]
+    networks = list(dict.fromkeys(networks))
     return {"features": training.feature, "networks": networks, "images": len(training)}
 
 
-def _expected(scores: dict[str, float]) -> Facts:
-    return {("" if "images" in name else "expected_") + name: scores[name] for name in scores}
+def _expected(scores: dict[str, float], first: bool | None) -> Facts:
+    """The FIRST_SCORES, the others or, with None, all."""
+    wanted = (name for name in scores if first in (None, name in FIRST_SCORES))
+    return {("" if "images" in name else "expected_") + name: scores[name] for name in wanted}
+
+
+def _promised(classifier: Classifier) -> Facts:
+    if not classifier.left_out_answers:
+        return {}
+    found: Facts = {f"expected_accepted_{p}": classifier.accepted_share(p) for p in PRECISIONS}
+    return found | {"rests_apart": classifier.rests_apart, "unjudged": classifier.unjudged}
+
+
+def _what_would_help(classifier: Classifier) -> Facts:
+    found: Facts = {}
+    if curve := learning_curve(classifier):
+        found["learning_curve_images"] = curve.images
+        found["learning_curve_accuracy"] = curve.accuracies
+        found["gain_from_twice_the_labels"] = curve.gain
+    return found | {"classes_that_need_images": neediest_classes(classifier)}

@@ -1,17 +1,15 @@
 """What more labels would bring, judged by fitting a classifier again on fewer of its own."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
-from semetric.model.classification_problem import ClassificationProblem
 from semetric.model.classifier import Classifier
-from semetric.splits import VALIDATION_FRACTION, draw_validation, has_classmates, numbered
 
 HALVINGS = 3
 FEWEST_IMAGES, MOST_IMAGES = 10, 2_000  # of one fit
 MOST_SCORED = 3_000
-IMAGES_FOR_DRAWS, MOST_DRAWS = 1_000, 5  # a small set is drawn from several times
+IMAGES_FOR_DRAWS, MOST_DRAWS = 1_000, 4  # a small set is drawn from several times
 NEEDIEST = 10
 
 
@@ -19,7 +17,6 @@ NEEDIEST = 10
 class Curve:
     images: list[int]  # the last are all the training images
     accuracies: list[float]  # in percent
-    neediest: list[str]  # the classes to which a further image is worth most
 
     @property
     def gain(self) -> float:
@@ -29,60 +26,51 @@ class Curve:
         return float((100 - self.accuracies[-1]) * max(1 - 2**slope, 0))
 
 
-def learning_curve(classifier: Classifier, groups: np.ndarray, accuracy: float) -> Curve | None:
-    """It ends in the `accuracy` that the classifier has with these `groups` left out in turn.
+def learning_curve(classifier: Classifier) -> Curve | None:
+    """It ends in the left-out accuracy that the classifier's confidences rest on.
 
     There is none for too few images, or where a network has learned from the labels, since its
     vectors would carry what a smaller set must not know.
     """
-    training = classifier.training
+    training, left_out = classifier.training, classifier.left_out_answers
     top = min(len(training) // 2, MOST_IMAGES)
     sizes = [size for n in range(HALVINGS)[::-1] if (size := top // 2**n) >= FEWEST_IMAGES]
-    if not (sizes and training.complete and training.vectors) or training.seen.any():
+    if not (sizes and left_out and len(left_out.rows)) or training.seen.any():
         return None
-    y, rng = numbered(training.items.labels), np.random.default_rng(0)
-    judged = has_classmates(y, groups)
+    labels, rng = training.items.labels, np.random.default_rng(0)
+    groups = training.look_alike_groups(labels) if classifier.rests_apart else training.items.groups
     _, group, members = np.unique(groups, return_inverse=True, return_counts=True)
     points: dict[int, list[tuple[int, float]]] = {}
-    tried, missed = np.zeros((2, y.max() + 1))
     for _ in range(int(np.clip(IMAGES_FOR_DRAWS // top, 1, MOST_DRAWS))):
         order = rng.permutation(len(members))
-        reached = np.cumsum(members[order])[order.argsort()][group]  # when a row's group is in
-        scored = rng.permutation(np.flatnonzero(judged & (reached > top)))[:MOST_SCORED]
-        for size in sizes:
-            rows = np.flatnonzero(reached <= size)
-            if len(scored) and len(set(y[rows])) > 1:
-                wrong = _answers(classifier, rows, scored, rng) != training.items.labels[scored]
-                points.setdefault(size, []).append((len(rows), 100 * (1 - wrong.mean())))
-                if size == top:
-                    np.add.at(tried, y[scored], 1)
-                    np.add.at(missed, y[scored], wrong)
-    if top not in points:
+        reached = np.cumsum(members[order])[order.argsort()][group]  # once a row's group is in
+        outside = np.flatnonzero(reached[left_out.rows] > top)
+        if not len(scored := rng.permutation(outside)[:MOST_SCORED]):
+            continue
+        rows = left_out.rows[scored]
+        # Measured against the whole set's answers for the same images, a point is less noisy.
+        luck = left_out.right[scored].mean() - left_out.right.mean()
+        for size in (size for size in sizes if len(set(labels[reached <= size])) > 1):
+            smaller = classifier.refitted(reached <= size)
+            answers = smaller.votes([part[rows] for part in training.vectors]).ranking[:, 0]
+            right = np.clip(np.mean(smaller.labels[answers] == labels[rows]) - luck, 0, 1)
+            points.setdefault(size, []).append((len(smaller.training), 100 * right))
+    if not points:
         return None
     images, accuracies = np.array([np.mean(points[size], axis=0) for size in sorted(points)]).T
-    # Errors fall as a power of a class's images, so one more is worth their rate over that number.
-    worth = (missed + 1) / (tried + 1) / np.bincount(y)
-    names = np.array(sorted(set(training.items.labels)), object)
-    needy = [n for n in np.argsort(-worth, kind="stable") if missed[n] or not tried[n]]
     return Curve(
         [*images.round().astype(int).tolist(), len(training)],
-        [*accuracies.tolist(), accuracy],
-        names[needy[: min(NEEDIEST, -(-len(names) // 2))]].tolist(),
+        [*accuracies.tolist(), 100 * float(left_out.right.mean())],
     )
 
 
-def _answers(
-    classifier: Classifier, rows: np.ndarray, scored: np.ndarray, rng: np.random.Generator
-) -> np.ndarray:
-    """The labels that a fit on `rows`, with the classifier's settings, gives to those `scored`."""
-    whole = classifier.training
-    items = whole.items[rows]
-    held_out = draw_validation(
-        numbered(items.labels), items.groups, VALIDATION_FRACTION, rng.random(len(rows))
-    )
-    training = replace(whole[rows], validation=held_out)
-    problem = ClassificationProblem(
-        training, classifier.classes, classifier.recipe, classifier.text
-    )
-    smaller = Classifier.fit(problem, classifier.notes.settings, classifier.fusion)
-    return smaller.labels[smaller.votes([part[scored] for part in whole.vectors]).ranking[:, 0]]
+def neediest_classes(classifier: Classifier) -> list[str]:
+    """Those to which a further image is worth most. A class without a mistake needs none."""
+    if not (left_out := classifier.left_out_answers):
+        return []
+    y, sizes = classifier.voter.y[left_out.rows], classifier.voter.sizes
+    tried, missed = (np.bincount(own, minlength=len(sizes)) for own in (y, y[~left_out.right]))
+    # A class's errors fall as a power of its images, so one more is worth their rate over those.
+    worth = (missed + 1) / (tried + 1) / sizes
+    needy = [n for n in np.argsort(-worth, kind="stable") if missed[n] or not tried[n]]
+    return classifier.labels[needy[: min(NEEDIEST, -(-len(sizes) // 2))]].tolist()

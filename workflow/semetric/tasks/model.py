@@ -2,6 +2,8 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from copy import deepcopy
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -100,7 +102,8 @@ class Model(Parts):
         backoff : the accuracy in percent that `concept` aims for. Default: as it was trained, 90.
         neighbours : how many look-alike training images to list.
         only : the classes or concepts that can occur. The chances are renormalised to them.
-        precision : the percentage of `keywords` that should be right. Default: the best F1's.
+        precision : the percentage of `accepted` answers, and of `keywords`, that should be right.
+            Default: no answer is marked, and the keywords are those with the best F1.
         mix : with "training", an answer depends on its image alone. "batch" estimates how common
             each class is among these images, and answers by that.
         """
@@ -217,8 +220,9 @@ class Model(Parts):
         embeddings: Vectors | None = None,
         by: str | None = None,
         skip_unreadable: bool = False,
+        columns: Mapping[str, str] | None = None,
     ) -> "pd.Series | pd.DataFrame":
-        """The workflow's scores on labelled images, as a Series.
+        """The workflow's scores on labelled images, as a Series, with 95% intervals.
 
         It warns of labels that the model lacks, and of images that it was trained on.
 
@@ -228,10 +232,37 @@ class Model(Parts):
         embeddings : imported vectors by feature name: a file, or an array in the DataFrame's order.
         by : "label" gives a DataFrame with a row per class or keyword instead.
         skip_unreadable : leave out images that cannot be read, with a warning.
+        columns : see `Model`.
         """
         from semetric.tasks.evaluating import evaluate
 
-        return evaluate(self, data, embeddings, by, skip_unreadable)
+        return evaluate(self, data, embeddings, by, skip_unreadable, columns)
+
+    def compare(
+        self,
+        other: "Model | str | os.PathLike",
+        data: "Given",
+        *,
+        embeddings: Vectors | None = None,
+        by: str | None = None,
+        skip_unreadable: bool = False,
+        columns: Mapping[str, str] | None = None,
+    ) -> "pd.DataFrame":
+        """A row per score: this model's, the other's, and their difference from low to high.
+
+        Both answer the same images, so the 95% interval of the difference is a paired one. The
+        result's `attrs` name the classes or keywords that clearly `gained` and `lost`.
+
+        Parameters
+        ----------
+        other : a model, or its file.
+        data, embeddings, skip_unreadable, columns : as for `evaluate`.
+        by : "label" gives a row per class, with its recall, or per keyword, with its F1.
+        """
+        from semetric.tasks.comparing import compare
+
+        rival = other if isinstance(other, Model) else load_model(other)
+        return compare(self, rival, data, embeddings, by, skip_unreadable, columns)
 
     def update(
         self,
@@ -270,12 +301,15 @@ class Model(Parts):
         return Model(**vars(new))
 
     def info(self) -> Facts:
-        """Its classes or keywords, features, method, expected scores and versions, by name."""
-        versions: Facts = {
-            "format_version": self.header.format_version,
-            "semetric_version": self.header.semetric_version,
-        }
-        return facts(self) | versions
+        """Its classes or keywords, features, method, expected scores and versions, by name.
+
+        The learning curve is measured on the first call, which can take some seconds.
+        """
+        return deepcopy(self._facts)
+
+    @cached_property
+    def _facts(self) -> Facts:
+        return facts(self)
 
     def save(self, path: str | os.PathLike) -> None:
         """Write one file, whole or not at all.

@@ -62,5 +62,8 @@ def mix_of(
 
 def usual_mix(classifier: Classifier) -> np.ndarray:
     """The shares of the classes that a classifier's probabilities take for granted."""
-    sizes = classifier.voter.sizes
-    return sizes / sizes.sum()
+    sizes, left_out = classifier.voter.sizes, classifier.left_out_answers
+    if not left_out or not len(left_out.rows):
+        return sizes / sizes.sum()
+    shares = left_out.mix + sizes / sizes.sum() / len(left_out.rows)
+    return shares / shares.sum()
