@@ -12,7 +12,7 @@ from semetric.blocks import in_blocks, row_blocks
 MOST_SCORES = 2_000_000  # of images × classes; of a larger batch, a sample gives the mix
 FEWEST_SAMPLED = 2_000
 # How many images the training mix counts for, for each class. The batch itself picks one of these.
-STRENGTHS = (64, 16, 4, 1, 1 / 4, 1 / 16, 1 / 64)
+STRENGTHS = (1e6, 16, 4, 1, 1 / 4, 1 / 16, 1 / 64)
 MOST_STEPS = 200
 SETTLED = 1e-4  # of the batch, moved between classes in one step
 OWN_STEPS = 8
@@ -27,8 +27,13 @@ class Mix:
     counts: np.ndarray  # of each class in the batch
 
     @classmethod
-    def of(cls, probabilities: np.ndarray, usual: np.ndarray) -> "Mix":
-        """Trust the training mix as far as makes each image likeliest, given the others."""
+    def of(
+        cls, probabilities: np.ndarray, usual: np.ndarray, usual_images: float = np.inf
+    ) -> "Mix":
+        """Trust the training mix as far as makes each image likeliest, given the others.
+
+        `usual` was measured on `usual_images`, and a batch must differ by more than that noise.
+        """
         most = max(MOST_SCORES // len(usual), FEWEST_SAMPLED)
         sample = np.random.default_rng(0).permutation(len(probabilities))[:most]
         shares = probabilities[np.sort(sample)].astype(float)
@@ -37,7 +42,11 @@ class Mix:
             assumed = strength * len(usual) * usual
             shares, fit = _settled(likelihoods, assumed, shares)
             trials.append((fit, assumed, shares.sum(axis=0)))
-        _, assumed, counts = max(trials, key=lambda trial: trial[0])
+        best, noise = (
+            max(trials, key=lambda trial: trial[0]),
+            len(usual) * len(sample) / usual_images,
+        )
+        _, assumed, counts = best if best[0] > trials[0][0] + noise else trials[0]
         return cls(usual, assumed, counts * len(probabilities) / max(len(sample), 1))
 
     def __call__(self, probabilities: np.ndarray) -> np.ndarray:
@@ -65,7 +74,9 @@ class Mix:
             block = shares[rows].astype(float)
             overlap += block.T @ block
         doubt = np.diag(shares.sum(axis=0, dtype=float)) - overlap
-        through_mix = doubt @ np.linalg.solve(overlap + np.diag(self.assumed), doubt)
+        # That a batch could be mixed as in training does not show that it is.
+        assumed = np.minimum(self.assumed, len(self.usual) * self.usual)
+        through_mix = doubt @ np.linalg.solve(overlap + np.diag(assumed), doubt)
         known_model = doubt + through_mix
         return known_model + (known_model * bias_variances) @ known_model
 

@@ -5,6 +5,7 @@ from typing import Any
 import click
 
 from semetric.cli import options
+from semetric.cli.predict import column
 
 
 @click.command("evaluate")
@@ -13,7 +14,7 @@ from semetric.cli import options
 @click.option("--against", metavar="OTHER", help="A model to compare with, image by image.")
 @click.option("--by", type=click.Choice(["label"]), help="A row per class or keyword.")
 @options.form
-@options.column
+@column
 @options.embeddings
 @options.network
 @options.skip_unreadable
@@ -53,10 +54,10 @@ def _compare(
     """The two models may have different features, so the options name those of either."""
     from semetric.cli.output import print_table
     from semetric.tasks.comparing import summary
-    from semetric.tasks.model import by_feature, load_model
+    from semetric.tasks.model import by_feature, load_model, network_names
 
     this, other = map(load_model, paths)
-    pretrained = list(dict.fromkeys(this.pretrained_features + other.pretrained_features))
+    pretrained = network_names(this, other)
     imported = list(dict.fromkeys(this.imported_features + other.imported_features))
     networks = by_feature(options.by_name("--network", network, pretrained), pretrained)
     this.describers.networks = other.describers.networks = networks

@@ -24,7 +24,12 @@ column = click.option(
 @click.argument("images", nargs=-1, metavar="DATA...")
 @options.form
 @click.option("--backoff", type=float, metavar="PERCENT", help="Accuracy that `concept` aims for.")
-@click.option("--precision", type=float, metavar="PERCENT", help="Of `accepted` answers and of `keywords`, to be right.")
+@click.option(
+    "--precision",
+    type=float,
+    metavar="PERCENT",
+    help="Of `accepted` answers and of `keywords`, to be right.",
+)
 @click.option("--neighbours", type=click.IntRange(1), default=3, show_default=True, help="To list.")
 @click.option(
     "--only",

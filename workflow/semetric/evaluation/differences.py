@@ -81,7 +81,9 @@ def keyword_differences(this: Tagged, other: Tagged) -> pd.DataFrame:
         scores = (float(f1(np.ones(len(true)), own)) for own in given)
         return [true.sum(), *scores, *lead.within(-100, 100)]
 
-    return _by_label({this.labels[n]: difference(n) for n in np.flatnonzero(this.truth.any(axis=0))})
+    return _by_label(
+        {this.labels[n]: difference(n) for n in np.flatnonzero(this.truth.any(axis=0))}
+    )
 
 
 def _by_label(rows: dict[str, list[float]]) -> pd.DataFrame:

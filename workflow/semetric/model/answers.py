@@ -9,11 +9,9 @@ import numpy as np
 from semetric.classification.mix import Mix
 from semetric.classification.novelty import UNKNOWN_ABOVE, Novelty
 from semetric.describing.describing import Batch
-from semetric.errors import InputError, named
+from semetric.errors import InputError, named, warn
 from semetric.model.classifier import Classifier
 from semetric.model.parts import Parts
-
-from semetric.errors import warn
 
 if TYPE_CHECKING:
     from semetric.model.tagger import Tagger

@@ -8,10 +8,10 @@ import numpy as np
 
 from semetric.dataset.data import Given, read_data
 from semetric.dataset.items import image_id
-from semetric.dataset.sources.table_options import TableOptions
 from semetric.dataset.sources.tables import is_table, open_table
 from semetric.dataset.sources.text_table import REVIEWED
 from semetric.dataset.spreadsheets import look_alikes
+from semetric.dataset.table_options import TableOptions
 from semetric.errors import InputError, counted, named, warn
 from semetric.model.parts import Parts
 

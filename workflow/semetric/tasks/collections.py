@@ -10,8 +10,8 @@ from semetric.dataset.embeddings.files import Embeddings, read_embeddings, rows_
 from semetric.dataset.items import image_id
 from semetric.dataset.sources.image_lists import ImageList, ListedImage, list_images
 from semetric.dataset.sources.listing import frame_ids
-from semetric.dataset.sources.table_options import TableOptions
 from semetric.dataset.sources.tables import TABLE_SUFFIXES, is_table
+from semetric.dataset.table_options import TableOptions
 from semetric.describing.describing import Batch, Describers, Images, Vectors
 from semetric.descriptors.describer import Descriptor
 from semetric.errors import InputError, warn

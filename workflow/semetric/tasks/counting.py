@@ -5,7 +5,6 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 import pandas as pd
 
-from semetric.classification.mix import Mix
 from semetric.dataset.data import Given
 from semetric.describing.describing import Batch
 from semetric.errors import InputError, counted, warn
@@ -15,7 +14,7 @@ from semetric.model.classifier import Classifier
 from semetric.model.parts import Parts
 from semetric.tasks.checked_sample import read_sample
 from semetric.tasks.drift import strangeness_notices
-from semetric.tasks.predicting import blocks_of, usual_mix
+from semetric.tasks.predicting import blocks_of, mix_of
 
 BIAS_OF_ANY_CLASS = 0.02  # in log odds squared, however many images it has
 
@@ -40,7 +39,7 @@ def count(
     if not names:
         raise InputError("there is no image to count")
     probabilities, answers, novelties = map(np.concatenate, zip(*parts, strict=True))
-    mix = Mix.of(probabilities, usual_mix(classifier))
+    mix = mix_of(classifier, probabilities)
     shares = mix(probabilities)
     covariance = mix.covariance(shares, 1 / classifier.voter.sizes + BIAS_OF_ANY_CLASS)
     if not sample:
@@ -102,8 +101,9 @@ def _kinds(
 
 
 def _table(kinds: list[str], counts: Sequence[np.ndarray], **facts: float) -> pd.DataFrame:
-    value, low, high = np.round(counts, 6)
-    columns = {"count": value, "low": np.floor(low).astype(int), "high": np.ceil(high).astype(int)}
+    value, low, high = np.array(counts)
+    low, high = np.floor(low.round(1)).astype(int), np.ceil(high.round(1)).astype(int)
+    columns = {"count": np.clip(value.round(6), low, high), "low": low, "high": high}
     table = pd.DataFrame(columns, pd.Index(kinds, name="label"))
     table.attrs = dict(facts)
     return table

@@ -41,15 +41,19 @@ def facts(model: Parts) -> Facts:
         own: Facts = {"keywords": tagger.labels.tolist(), "method": tagger.method}
         own |= _of_training(tagger.training) | _expected(tagger.expected, first=True)
         own["weak_keywords"] = tagger.weak_labels
-        more = _expected(tagger.expected, first=False) | {"chosen": _settings(tagger.chosen)}
-        more["rests_apart"] = tagger.rests_apart
+        more = _expected(tagger.expected, first=False) | {
+            "chosen": _settings(getattr(tagger, "chosen", {}))
+        }
+        more["rests_apart"] = getattr(tagger, "rests_apart", False)
         taken = {*first, *later}
         for found, new in ((first, own), (later, more)):
             found |= {f"tagger_{name}" if name in taken else name: new[name] for name in new}
     later["fields"] = list(model.fields)
     for name, field in model.fields.items():
         own = {"values": field.labels.tolist(), "images": len(field.training)}
-        own |= _expected({n: v for n, v in field.expected.items() if n.startswith("accuracy")}, None)
+        own |= _expected(
+            {n: v for n, v in field.expected.items() if n.startswith("accuracy")}, None
+        )
         own |= _promised(field) | {"chosen": _settings(field.notes.settings)}
         later |= {f"{name}_{fact}": value for fact, value in own.items()}
     every = first | _versions(model.header) | later

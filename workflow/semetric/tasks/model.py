@@ -37,8 +37,13 @@ def load_model(path: str | os.PathLike, *, networks: Networks | None = None) -> 
         with one network, the folder alone will do. Default: as the model was trained.
     """
     model = Model(**vars(read_model(os.fspath(path))))
-    model.describers.networks = by_feature(networks, [d.name for d in model.descriptors if d.model])
+    model.describers.networks = by_feature(networks, network_names(model))
     return model
+
+
+def network_names(*models: Parts) -> list[str]:
+    """The names under which local copies of these models' networks can be given."""
+    return list(dict.fromkeys(d.family for model in models for d in model.descriptors if d.model))
 
 
 def by_feature(networks: Networks | None, features: list[str]) -> dict[str, str]:

@@ -38,8 +38,8 @@ def predictions(
     allowed = answers.allowed_classes(model.classifier, only)
     question, blocks = Question(backoff, neighbours, precision, allowed), blocks_of(model, batches)
     if mix == "batch" and model.classifier and (blocks := list(blocks)):
-        question.mix = mix_of(model.classifier, blocks, allowed)
-        question.field_mixes = {name: mix_of(own, blocks) for name, own in model.fields.items()}
+        question.mix = _mix(model.classifier, blocks, allowed)
+        question.field_mixes = {name: _mix(own, blocks) for name, own in model.fields.items()}
     for block in blocks:
         yield from zip(block.names, answers.answer(model, block, question), strict=True)
 
@@ -52,18 +52,16 @@ def blocks_of(model: Parts, batches: Iterable[Batch]) -> Iterable[Batch]:
             yield batch[range(rows.start, rows.stop)]
 
 
-def mix_of(
-    classifier: Classifier, blocks: Iterable[Batch], allowed: np.ndarray | None = None
-) -> Mix:
-    places = (classifier.place(block.of(classifier.training.descriptors)) for block in blocks)
-    probabilities = [classifier.voter.probabilities(Z, allowed).astype(np.float32) for Z in places]
-    return Mix.of(np.concatenate(probabilities), usual_mix(classifier))
-
-
-def usual_mix(classifier: Classifier) -> np.ndarray:
-    """The shares of the classes that a classifier's probabilities take for granted."""
+def mix_of(classifier: Classifier, probabilities: np.ndarray) -> Mix:
+    """The mix of a batch to which the classifier gives these probabilities."""
     sizes, left_out = classifier.voter.sizes, classifier.left_out_answers
     if not left_out or not len(left_out.rows):
-        return sizes / sizes.sum()
-    shares = left_out.mix + sizes / sizes.sum() / len(left_out.rows)
-    return shares / shares.sum()
+        return Mix.of(probabilities, sizes / sizes.sum(), sizes.sum())
+    usual = left_out.mix + sizes / sizes.sum() / len(left_out.rows)
+    return Mix.of(probabilities, usual / usual.sum(), len(left_out.rows))
+
+
+def _mix(classifier: Classifier, blocks: Iterable[Batch], allowed: np.ndarray | None = None) -> Mix:
+    places = (classifier.place(block.of(classifier.training.descriptors)) for block in blocks)
+    probabilities = [classifier.voter.probabilities(Z, allowed).astype(np.float32) for Z in places]
+    return mix_of(classifier, np.concatenate(probabilities))

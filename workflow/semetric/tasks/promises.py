@@ -65,7 +65,10 @@ def advice(facts: Mapping[str, Any]) -> list[str]:
 
 
 def _expected(part: "Classifier | Tagger", what: str, score: str) -> list[str]:
-    line, found = f"{what} on {part.training.feature}, from {len(part.training)} images. ", part.expected
+    line, found = (
+        f"{what} on {part.training.feature}, from {len(part.training)} images. ",
+        part.expected,
+    )
     if score not in found:
         return [line + "No image could be left out, so its accuracy is not known."]
 
