@@ -91,6 +91,11 @@ def check_expectations(model: Parts, data: Data, test: pd.DataFrame) -> None:
             found = _scores(assess(replace(model, fields={}), data, sample, True))
     except InputError:  # a fit needs no test images, nor their labels or vectors
         return
+    warn_if_under_promise(model, found.to_dict())
+
+
+def warn_if_under_promise(model: Parts, found: Mapping[str, float]) -> None:
+    """`found` has the number of test `images`, and their `accuracy`, `micro_f1` or both."""
     margin = 100 / found["images"] ** 0.5  # the widest that a share's 95% interval gets
     for part, score in ((model.classifier, "accuracy"), (model.tagger, "micro_f1")):
         promise = f"{score}_apart" if getattr(part, "rests_apart", False) else score
