@@ -41,6 +41,7 @@ class Layout:
         self.concept_table = f"{output}/tables/concepts/{{dataset}}.md"
         self.class_table = f"{output}/tables/classes/{{dataset}}.csv"
         self.keyword_table = f"{output}/tables/keywords/{{dataset}}.csv"
+        self.report_tables = f"{output}/tables/report"
         self.audit = f"{output}/tables/audit/{{dataset}}.csv"
         self.report = f"{output}/report.html"
 

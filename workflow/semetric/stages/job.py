@@ -1,7 +1,7 @@
 """The types that stages share: the job, results other than artifacts, and keys of inputs."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -24,7 +24,7 @@ def tracked(parameters: str, inputs: Mapping[str, list[str]]) -> list[str]:
 
 @dataclass(frozen=True)
 class Texts:
-    texts: list[str]  # one for each output
+    texts: Sequence["str | Folder"]  # one for each output
 
 
 @dataclass(frozen=True)

@@ -37,13 +37,20 @@ def write(result: object, job: Job) -> None:
     else:
         if isinstance(result, Texts):
             for path, text in zip(job.outputs, result.texts, strict=True):
-                write_text(path, text)
+                if isinstance(text, Folder):
+                    _write_folder(path, text)
+                else:
+                    write_text(path, text)
         elif isinstance(result, Folder):
-            with replacing_folder(job.outputs[0]) as folder:
-                for name, text in result.files.items():
-                    (folder / name).write_text(text, encoding="utf-8")
+            _write_folder(job.outputs[0], result)
         for path in job.outputs:
             write_text(origin_file(path), job.origin)
+
+
+def _write_folder(path: str, content: Folder) -> None:
+    with replacing_folder(path) as folder:
+        for name, text in content.files.items():
+            (folder / name).write_text(text, encoding="utf-8")
 
 
 def _load(paths: list[str], hint: Any) -> Any:
