@@ -139,7 +139,7 @@ def test_a_frame_reads_like_a_manifest():
     [
         ({"file": ["a"], "label": ["x"]}, "expected the columns path and label.*'file'"),
         ({"id": ["a", "a"], "label": ["x", "y"]}, "rows 0, 1: 'a' is repeated"),
-        ({"id": ["a"], "label": [["x", "y"]]}, "'label' holds lists"),
+        ({"id": ["a"], "label": ["x"], "group": [["x", "y"]]}, "'group' holds lists"),
         ({"id": ["a"], "label": ["x"], "Label": ["y"]}, "more than one column"),
         ({"id": [], "label": []}, "no rows"),
     ],

@@ -41,7 +41,6 @@ def lineages(tmp_path, text, labels):
         "kind,family,name\nthing,vessel,cup\nthing,vessel,jug\nthing,,axe\nthing,toy,unused\n",
         "name\tfamily\tkind\ncup\tvessel\tthing\njug\tvessel\tthing\naxe\t\tthing\n",
         "kind,family,name\nthing,vessel,cup\nthing,vessel,jug\nthing,axe,\n",
-        "kind,family,name\nthing,vessel,cup\nthing,vessel,jug\nthing,axe,axe\n",
         "name,parent\ncup,vessel\njug,vessel\nvessel,thing\naxe,thing\nthing,NA\n",
         "Exported,today\nParent Name,Label\nvessel,cup\nvessel,jug\nthing,vessel\nthing,axe\n",
         "from,to\ncup,vessel\njug,vessel\nvessel,thing\naxe,thing\n",

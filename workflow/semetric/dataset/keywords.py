@@ -1,15 +1,13 @@
 """Cells of keywords, as people and photo managers write them: flat lists and hierarchies."""
 
-import ast
-from collections import defaultdict
-from collections.abc import Sequence
-from contextlib import suppress
+from collections import Counter, defaultdict
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from semetric.dataset.items import notice
+from semetric.dataset.list_cells import Cell, with_lists
 from semetric.dataset.spreadsheets import same_text
 
-Cell = str | tuple[str, ...]  # text to split, or a DataFrame's list of whole keywords
 Lineage = tuple[str, ...]  # a keyword after its ancestors
 
 SEPARATORS = "\n;,"  # beside "|"; the first that a column holds counts, so "a, b; c" is two
@@ -24,9 +22,12 @@ class KeywordCells:
 
 def read_keywords(cells: Sequence[Cell], column: str, hierarchical: bool = False) -> KeywordCells:
     """Split a column. Its separator is chosen once for all rows, and any but "|" is reported."""
-    cells = [_as_list(cell) for cell in cells]
+    cells = with_lists(cells, column)
     texts = [cell for cell in cells if isinstance(cell, str)]
     separator = next((sign for sign in SEPARATORS if any(sign in text for text in texts)), "")
+    if not (separator or hierarchical or any("|" in text for text in texts)):
+        words = {word for text in texts for word in text.split()}
+        separator = " " * (len(words) < len({*texts} - {""}))  # then the cells are combinations
     rows = [_lineages(cell, separator) for cell in cells]
     if hierarchical:
         return KeywordCells(rows, [])
@@ -61,12 +62,20 @@ def lineage_of(keyword: str) -> Lineage:
     return tuple(filter(None, map(str.strip, keyword.split("|"))))
 
 
-def _as_list(cell: Cell) -> Cell:
-    """pandas saves a list as ['sky', 'sea']."""
-    if isinstance(cell, str) and cell.startswith(("['", '["', "[]")):
-        with suppress(ValueError, SyntaxError, TypeError):
-            return tuple(map(str, ast.literal_eval(cell)))
-    return cell
+def look_joined(names: Collection[str], sign: str) -> list[str]:
+    """Those names that seem to be several, with the sign between them.
+
+    Their parts stand alone elsewhere, or are so few that the names must be their combinations.
+    """
+    parts_of = {name: {*map(str.strip, name.split(sign))} - {""} for name in names if name}
+    joined = sorted(name for name, parts in parts_of.items() if len(parts) > 1)
+    if len(set().union(*parts_of.values())) < len(parts_of):
+        return joined
+    alone = parts_of.keys()
+    if sign == " ":  # most names of two words are one name, like "sea lion"
+        return [name for name in joined if parts_of[name] <= alone]
+    uses = Counter(part for parts in parts_of.values() for part in parts)
+    return [n for n in joined if parts_of[n] & alone or all(uses[p] > 1 for p in parts_of[n])]
 
 
 def _lineages(cell: Cell, separator: str) -> list[Lineage]:
@@ -103,7 +112,12 @@ def _unsplit(cells: Sequence[Cell], rows: list[list[Lineage]]) -> list[str]:
     words = {lineage[-1] for row in typed for lineage in row}
     doubtful = {sign: [word for word in words if sign in word] for sign in SEPARATORS}
     if all(len(row) < 2 for row in typed):
-        doubtful[" "] = [word for word in words if " " in word and words & {*word.split()}]
+        uses = Counter(part for word in words for part in {*word.split()})
+        doubtful[" "] = [
+            word
+            for word in words
+            if " " in word and (words & {*word.split()} or all(uses[p] > 1 for p in word.split()))
+        ]
     return [
         sentence
         for sign, found in doubtful.items()

@@ -1,20 +1,28 @@
-"""CSV files as spreadsheets save them, and CSV that is safe to open in one."""
+"""Tables as spreadsheets save them, and CSV that is safe to open in one."""
 
 import csv
 import io
 import unicodedata
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 from typing import Any, TextIO
 
+from semetric.dataset.workbooks import WORKBOOK_SUFFIXES, read_workbook
 from semetric.errors import InputError, named
 
 DELIMITERS = ",;\t"
 MOST_TITLE_ROWS = 10
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+
+Rows = Iterator[tuple[int, list[str]]]  # with their line numbers
+
+
+class NoHeader(InputError):
+    """A table lacks the columns that were looked for."""
 
 
 @dataclass
@@ -47,28 +55,29 @@ def read_text(path: str | Path) -> str:
 
 def read_sheet(path: str | Path, is_header: Callable[[list[str]], bool], expected: str) -> Sheet:
     """The table under the first row that `is_header` accepts. Every cell stays a string."""
-    text = read_text(path)
+    is_workbook = Path(path).suffix.lower() in WORKBOOK_SUFFIXES
     try:
-        found = [start for d in DELIMITERS if (start := _find_header(text, d, is_header))]
-        if not found:
-            first = text.strip().partition("\n")[0][:80]
-            raise InputError(f"{path}: expected a header with {expected}, but found {first!r}")
-        _, headings, reader = min(found, key=lambda start: (start[0], -len(start[1])))
+        headings, rows, delimiter = (_in_workbook if is_workbook else _in_csv)(
+            path, is_header, expected
+        )
         sheet = Sheet(str(path), headings, [], [])
         header = sheet.header
-        if repeated := sorted({name for name in header if name and header.count(name) > 1}):
+        if repeated := sorted(name for name, n in Counter(header).items() if name and n > 1):
             raise InputError(f"{path}: more than one column is named {named(repeated)}")
-        for cells in reader:
+        for line, cells in rows:
             row = [as_typed(cell.strip()) for cell in cells]
-            _refuse_open_quote(path, reader.line_num, header, row, reader.dialect.delimiter)
-            if any(row[len(header) :]):
+            if delimiter:
+                _refuse_open_quote(path, line, header, row, delimiter)
+            if delimiter and any(row[len(header) :]):
                 raise InputError(
-                    f"{path}, line {reader.line_num}: {len(row)} cells under {len(header)} "
-                    f"columns. Put quotes around a value that holds {reader.dialect.delimiter!r}"
+                    f"{path}, line {line}: {len(row)} cells under {len(header)} "
+                    f"columns. Put quotes around a value that holds {delimiter!r}"
                 )
+            if any(row[len(header) :]):
+                raise InputError(f"{path}, row {line}: a cell stands under no heading")
             if any(row) and [cell.lower() for cell in row[: len(header)]] != header:
                 sheet.rows.append((row + [""] * len(header))[: len(header)])
-                sheet.lines.append(reader.line_num)
+                sheet.lines.append(line)
     except csv.Error as error:
         raise InputError(f"{path}: not valid CSV ({error}). Is a quote left open?") from None
     if not sheet.rows:
@@ -76,16 +85,53 @@ def read_sheet(path: str | Path, is_header: Callable[[list[str]], bool], expecte
     return sheet
 
 
-def _find_header(
-    text: str, delimiter: str, is_header: Callable[[list[str]], bool]
-) -> tuple[int, list[str], Any] | None:
+def _in_csv(
+    path: str | Path, is_header: Callable[[list[str]], bool], expected: str
+) -> tuple[list[str], Rows, str]:
+    text, found = read_text(path), []
+    for delimiter in DELIMITERS:
+        rows = _csv_rows(text, delimiter)
+        if start := _find_header(rows, is_header):
+            found.append((start[0], -len(start[1]), (start[1], rows, delimiter)))
+    if not found:
+        first = text.strip().partition("\n")[0][:200]
+        raise NoHeader(f"{path}: expected a header with {expected}, but found {first!r}")
+    return min(found, key=lambda start: start[:2])[2]
+
+
+def _csv_rows(text: str, delimiter: str) -> Rows:
     reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
-    for _, cells in zip(range(MOST_TITLE_ROWS), reader, strict=False):
+    return ((reader.line_num, cells) for cells in reader)
+
+
+def _in_workbook(
+    path: str | Path, is_header: Callable[[list[str]], bool], expected: str
+) -> tuple[list[str], Rows, str]:
+    sheets, found = read_workbook(path), {}
+    for name, cells in sheets.items():
+        rows = enumerate(cells, 1)
+        if start := _find_header(rows, is_header):
+            found[name] = start[1], rows, ""
+    if len(found) > 1:
+        raise InputError(
+            f"{path}: the sheets {named(list(found))} each have such a table. "
+            "Put their rows on one sheet, or hide the others"
+        )
+    if not found:
+        first = next((row for cells in sheets.values() for row in cells if any(row)), [])
+        raise NoHeader(f"{path}: expected a header with {expected}, but found {named(first)}")
+    return found.popitem()[1]
+
+
+def _find_header(
+    rows: Rows, is_header: Callable[[list[str]], bool]
+) -> tuple[int, list[str]] | None:
+    for line, cells in islice(rows, MOST_TITLE_ROWS):
         header = [cell.strip() for cell in cells]
         while header and not header[-1]:
             header.pop()
         if is_header([heading.lower() for heading in header]):
-            return reader.line_num, header, reader
+            return line, header
     return None
 
 

@@ -1,6 +1,6 @@
 """What a user says of a table's columns: `--column`, `--ranks` and `--field`."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from dataclasses import dataclass, field
 
 from semetric.errors import InputError, named
@@ -25,7 +25,16 @@ class TableOptions:
     ) -> "TableOptions":
         """From Python values, or from texts as typed: "label=type" and "department,family"."""
         ranks = ranks.split(",") if isinstance(ranks, str) else ranks
-        return cls(_by_role(columns), _headings(ranks, "ranks"), _headings(fields, "fields"))
+        options = cls(_by_role(columns), _headings(ranks, "ranks"), _headings(fields, "fields"))
+        taken = {options.columns.get(role, role).lower() for role in ("path", "label", "labels")}
+        if clashing := [name for name in options.fields if name.lower() in taken]:
+            raise InputError(f"{named(clashing)} cannot be a field: it names images or labels them")
+        return options
+
+    def column(self, role: str, header: Container[str]) -> str:
+        """The column that the user gave this role, in lower case, if the header has it."""
+        name = self.columns.get(role, "").lower()
+        return name if name and name in header else ""
 
     @property
     def headings(self) -> list[str]:

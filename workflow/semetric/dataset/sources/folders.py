@@ -11,6 +11,8 @@ from semetric.errors import InputError, listed, named
 
 # train, but also training_set, seg_train and train2017.
 SPLIT_NAME = re.compile(rf"(?:.*[ _-])?({'|'.join(SPLITS)})[ _-]?(?:set|data|images|split|\d+)?")
+# CVAT's no_label, Roboflow's Unlabeled, FiftyOne's _unlabeled and EcoTaxa's NoCategory.
+NO_LABEL = re.compile(r"_?(no[ _-]?(labels?|category)|unlabell?ed)", re.IGNORECASE)
 
 
 def read_folders(root: str, wanted: set[str]) -> Listing:
@@ -27,6 +29,9 @@ def read_folders(root: str, wanted: set[str]) -> Listing:
     for folder, split in class_folders.items():
         key = same_text(basename(folder))
         if wanted and key not in wanted:
+            continue
+        if not wanted and NO_LABEL.fullmatch(key):
+            left_out.add(Reason.NO_LABEL, folder)
             continue
         paths = list(images_under(folder, left_out))
         if paths or folder not in left_out.paths[Reason.UNREADABLE_FOLDER]:

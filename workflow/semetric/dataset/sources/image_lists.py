@@ -6,9 +6,10 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from semetric.dataset.items import image_id, notice, on_disk
-from semetric.dataset.keywords import Cell
+from semetric.dataset.list_cells import Cell
 from semetric.dataset.sources.listing import find_images
 from semetric.dataset.sources.tables import Table, is_table, name_column, open_table
+from semetric.dataset.sources.text_table import UNLABELLED
 from semetric.dataset.table_options import TableOptions
 
 if TYPE_CHECKING:
@@ -76,7 +77,9 @@ def _in_table(given: Table, options: TableOptions) -> ImageList:
     for row, name in enumerate(names):
         rows_of.setdefault(name and image_id(name), []).append(row)
     pathless = [table.place(row) for row in rows_of.pop("", [])]
-    labels, groups = table.cells("label"), table.cells("group")
+    # Another program's prediction is not even a label to suggest.
+    said = zip(table.cells("label"), table.cells(UNLABELLED), strict=True)
+    labels, groups = ["" if doubt else label for label, doubt in said], table.cells("group")
     images = [
         ListedImage(
             identity,
@@ -87,7 +90,8 @@ def _in_table(given: Table, options: TableOptions) -> ImageList:
         )
         for identity, rows in rows_of.items()
     ]
-    return ImageList(images, [f"left out {s}" for s in notice(pathless, "row", "without a path")])
+    notices = [f"left out {sentence}" for sentence in notice(pathless, "row", "without a path")]
+    return ImageList(images, [*(table.notices if table.export else ()), *notices])
 
 
 def _joined(cells: Iterable[Cell]) -> str:

@@ -9,10 +9,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from semetric.dataset.items import Item, Listing, image_id, notice
+from semetric.dataset.sources.export_folders import unread_exports
 from semetric.dataset.sources.folders import read_folders
 from semetric.dataset.sources.lear import lear_images
 from semetric.dataset.sources.manifests import read_manifest
-from semetric.dataset.sources.tables import name_column, open_table
+from semetric.dataset.sources.tables import is_export_folder, name_column, open_table
 from semetric.dataset.sources.walking import LeftOut, images_under
 from semetric.dataset.spreadsheets import same_text
 from semetric.dataset.table_options import TableOptions
@@ -63,6 +64,8 @@ class Source:
             raise InputError(f"{path}: no such folder or manifest")
         if not os.path.isdir(path):
             require_no_choice(None if options.remembered else labels)
+            return cls(manifest=path, options=options)
+        if (options.remembered or not labels) and is_export_folder(path, options):
             return cls(manifest=path, options=options)
         if options.headings and not options.remembered:
             raise InputError(f"{path} is a folder. --column, --ranks and --field are for a table")
@@ -133,7 +136,8 @@ def _folders_or_keywords(root: str, known_parents: Collection[tuple[str, str]]) 
         try:
             return read_library(root, known_parents)
         except InputError as no_keywords:
-            raise InputError(f"{no_classes}\n{no_keywords}") from None
+            causes = [str(no_classes), str(no_keywords), *unread_exports(root)]
+            raise InputError("\n".join(causes)) from None
     classes = sorted({item.label for item in by_folder.items})
     if len(classes) == 1 or 2 * sum(bool(DATED.match(name)) for name in classes) >= len(classes):
         with suppress(InputError):
@@ -141,6 +145,7 @@ def _folders_or_keywords(root: str, known_parents: Collection[tuple[str, str]]) 
             choice = f"read the photos' keywords, not the folders {named(classes, 3)}"
             library.notices.insert(0, f"{choice}. --labels folders takes those for classes")
             return library
+    by_folder.notices += unread_exports(root)
     items = by_folder.items
     sample = [item.path for item in items[:: -(-len(items) // PHOTOS_SAMPLED)]]
     if count := count_with_keywords(sample):

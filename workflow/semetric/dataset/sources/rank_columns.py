@@ -6,6 +6,7 @@ from itertools import pairwise
 
 from semetric.dataset.items import notice
 from semetric.dataset.keywords import Lineage
+from semetric.dataset.list_cells import Cell
 from semetric.dataset.sources.text_table import TextTable
 from semetric.dataset.spreadsheets import look_alikes, same_text
 from semetric.dataset.taxonomy_files.columns import is_empty
@@ -56,6 +57,14 @@ def read_ancestors(
     notices += notice(gaps, "label", "with an empty rank, which takes the name below it")
     notices += [f"ranks that look alike but count as different: {named(alike)}"] * bool(alike)
     return tuple(ranks), ancestors, notices
+
+
+def listed_ancestors(cells: Sequence[Cell], labels: Sequence[str]) -> dict[str, Lineage]:
+    """Each label's usual ancestors, where an export gives them as a list in each row."""
+    places = Counter(zip(labels, map(tuple, cells), strict=True))
+    ranked = sorted(places, key=lambda place: (bool(place[1]), places[place], place))
+    ancestors = {label: tuple(filter(None, above)) for label, above in ranked if label}
+    return ancestors if any(ancestors.values()) else {}
 
 
 def rank_cells(table: TextTable, column: str, labels: Sequence[str]) -> list[str]:

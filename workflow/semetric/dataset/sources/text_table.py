@@ -1,6 +1,8 @@
 """A table of text with named columns, from a file or from a DataFrame."""
 
+import json
 import os
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -8,14 +10,19 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from semetric.dataset.keywords import Cell
-from semetric.dataset.spreadsheets import read_sheet
+from semetric.dataset.list_cells import Cell
+from semetric.dataset.spreadsheets import read_sheet, read_text
 from semetric.errors import InputError, named
 
 if TYPE_CHECKING:
     import pandas as pd
 
 REVIEWED = "semetric_review"  # the column that marks what the review page saved
+# Columns that an export's reader may add: why a row gives no label, and its label's ancestors.
+UNLABELLED, ANCESTORS = "semetric_unlabelled", "semetric_ancestors"
+GUESSED = "semetric_guessed"  # among the used columns, where no heading said which has the labels
+PURPOSES = {"path": "images", "id": "ids", "label": "labels", "labels": "keywords"}
+PURPOSES |= {"group": "groups", "split": "split", "remove": "removals", ANCESTORS: "taxonomy"}
 
 
 @dataclass(frozen=True)
@@ -29,6 +36,9 @@ class TextTable:
     export: str = ""  # the program whose layout this was
     used: frozenset[str] = frozenset()  # columns that were read under another name, or say nothing
     notices: tuple[str, ...] = ()
+    # For a role, the column that was taken for it, and what a notice calls that.
+    taken: Mapping[str, tuple[str, str]] = field(default_factory=dict)
+    other_headings: Sequence[str] = ()  # as typed, of columns that were joined from other files
 
     def __len__(self) -> int:
         return len(self.numbers)
@@ -37,7 +47,18 @@ class TextTable:
         return column in self.columns
 
     def heading(self, column: str) -> str:
-        return next((heading for heading in self.own if heading.lower() == column), column)
+        typed = (*self.own, *self.other_headings)
+        return next((heading for heading in typed if heading.lower() == column), column)
+
+    def taken_column(self, role: str) -> str:
+        """The heading of the column that has this role."""
+        return self.heading(self.taken.get(role, ("", ""))[0] or role)
+
+    @property
+    def reading(self) -> list[str]:
+        """A notice of what an export's reader took for what."""
+        parts = [f"{how} for the {PURPOSES[role]}" for role, (_, how) in self.taken.items()]
+        return [f"read {self.name} as {self.export}, taking {', '.join(parts)}"] * bool(self.export)
 
     def place(self, row: int) -> str:
         return f"{self.unit} {self.numbers[row]}"
@@ -55,11 +76,33 @@ class TextTable:
             )
         return list(map(str, cells))
 
-    def with_columns(self, columns: Mapping[str, Sequence[Cell]], *used: str) -> "TextTable":
-        return replace(self, columns={**self.columns, **columns}, used=self.used | {*used})
+    def with_columns(self, columns: Mapping[str, Sequence[Cell]]) -> "TextTable":
+        return replace(self, columns={**self.columns, **columns})
+
+    def translated(self, export: str) -> "TextTable":
+        return replace(self, export=export)
+
+    def taking(
+        self, role: str, column: str, cells: Sequence[Cell] | None = None, called: str = ""
+    ) -> "TextTable":
+        """With a manifest's column `role`, which is `column` or the `cells` made from it."""
+        taken = {**self.taken, role: (column, called or repr(self.heading(column)))}
+        cells = self.cells(column) if cells is None else cells
+        return replace(self.with_columns({role: cells}).using(column), taken=taken)
+
+    def using(self, *columns: str) -> "TextTable":
+        return replace(self, used=self.used | {*columns})
+
+    def leaving_out(self, reasons: Sequence[str]) -> "TextTable":
+        """With a reason for each row whose label must not be learned, and "" for the others."""
+        return self.with_columns({UNLABELLED: reasons})
 
     def without(self, *names: str) -> "TextTable":
-        return replace(self, columns={n: c for n, c in self.columns.items() if n not in names})
+        return replace(
+            self,
+            columns={n: c for n, c in self.columns.items() if n not in names},
+            taken={r: how for r, how in self.taken.items() if r not in names},
+        )
 
     def saying(self, *notices: str) -> "TextTable":
         return replace(self, notices=(*self.notices, *notices))
@@ -87,12 +130,42 @@ def file_table(path: str, is_header: Callable[[list[str]], bool], expected: str)
     return TextTable.of(path, os.path.dirname(path), own, "line", sheet.lines)
 
 
+def read_json(path: str) -> Any:
+    """The content of a JSON file, or the list of a JSON Lines file's records."""
+    text, line = read_text(path), 0
+    try:
+        if not path.lower().endswith(".jsonl"):
+            return json.loads(text)
+        records = []
+        for line, record in enumerate(text.split("\n")):  # noqa: B007
+            records += [json.loads(record)] if record.strip() else []
+    except json.JSONDecodeError as error:
+        raise InputError(
+            f"{path}, line {line + error.lineno}: not valid JSON ({error.msg})"
+        ) from None
+    except RecursionError:
+        raise InputError(f"{path}: the JSON is nested too deeply") from None
+    return records
+
+
+def records_table(
+    path: str, records: Any, unit: str = "record", hidden: Sequence[str] = ()
+) -> TextTable:
+    """A column for each key. The `hidden` ones are not the user's own."""
+    if not isinstance(records, list) or not all(isinstance(each, dict) for each in records):
+        raise InputError(f"{path}: expected COCO, or a list with a record for each image")
+    keys = list(dict.fromkeys(key for record in records for key in record))
+    _require_distinct(path, [key.strip().lower() for key in keys])
+    own = {key.strip(): [as_cell(record.get(key)) for record in records] for key in keys}
+    table = TextTable.of(path, os.path.dirname(path), own, unit, range(1, len(records) + 1))
+    return replace(table, own={key: cells for key, cells in own.items() if key not in hidden})
+
+
 def frame_table(frame: "pd.DataFrame", index_names: Sequence[str]) -> TextTable:
     """The index counts as a column if it has one of `index_names`, and no column has."""
     series = [frame.iloc[:, position] for position in range(frame.shape[1])]
     header = [str(name).strip().lower() for name in frame.columns]
-    if repeated := sorted({name for name in header if header.count(name) > 1}):
-        raise InputError(f"the DataFrame: more than one column is named {named(repeated)}")
+    _require_distinct("the DataFrame", header)
     index = str(frame.index.name).lower()
     if index in index_names and {*header}.isdisjoint(index_names):
         series.insert(0, frame.index.to_series())
@@ -100,9 +173,20 @@ def frame_table(frame: "pd.DataFrame", index_names: Sequence[str]) -> TextTable:
     return TextTable.of("the DataFrame", "", own, "row", frame.index)
 
 
+def _require_distinct(name: str, header: list[str]) -> None:
+    if repeated := sorted(heading for heading, count in Counter(header).items() if count > 1):
+        raise InputError(f"{name}: more than one column is named {named(repeated)}")
+
+
 def as_cell(value: object) -> Cell:
-    if isinstance(value, list | tuple | set | frozenset | np.ndarray):
-        return tuple(_text(word) for word in value if word is not None and word == word)
+    """Nested records and lists become JSON, which is how a file would hold them."""
+    if isinstance(value, np.ndarray):
+        value = value.tolist()
+    words = list(value) if isinstance(value, list | tuple | set | frozenset) else None
+    if isinstance(value, dict) or any(isinstance(word, dict | list) for word in words or ()):
+        return json.dumps(words or value, ensure_ascii=False, default=_plain)
+    if words is not None:
+        return tuple(_text(word) for word in words if word is not None and word == word)
     return "" if value is None else _text(value)
 
 
@@ -125,6 +209,10 @@ class _FrameColumn(Sequence[Cell]):
         if column.dtype.kind == "f" and missing.any() and (column.dropna() % 1 == 0).all():
             column = column.astype("Int64")
         return ["" if gap else as_cell(value) for value, gap in zip(column, missing, strict=True)]
+
+
+def _plain(value: object) -> object:
+    return value.tolist() if isinstance(value, np.ndarray | np.generic) else str(value)
 
 
 def _text(value: object) -> str:

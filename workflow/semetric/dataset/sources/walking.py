@@ -31,6 +31,7 @@ class Reason(Enum):
     UNSUPPORTED = "file", "in a format that is not read"
     LOOSE = "picture", "outside any class folder"
     FLAT_SPLIT = "split folder", "with pictures but no class folders"
+    NO_LABEL = "folder", "of pictures without a label"
     NO_SPLIT = "folder", "of pictures beside the split folders"
 
 

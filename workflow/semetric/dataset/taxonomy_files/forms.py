@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 from itertools import permutations
 
-from semetric.dataset.spreadsheets import look_alikes, read_sheet, same_text
+from semetric.dataset.spreadsheets import NoHeader, look_alikes, read_sheet, same_text
 from semetric.dataset.taxonomy_files.columns import Column, is_empty
 from semetric.dataset.taxonomy_files.pairs import NAME_WORDS, names_a_parent, read_pairs
 from semetric.dataset.taxonomy_files.ranks import KNOWN_RANKS, read_ranks
@@ -15,6 +15,7 @@ from semetric.taxonomy.edges import Above, parents_by_name, with_ancestors
 
 HEADING_WORDS = {*NAME_WORDS, *KNOWN_RANKS, "id", "class", "category", "group", "kind", "level"}
 LINEAGE_IN_A_CELL = re.compile(r"\w\s*([>|;]|/.*/|::)\s*\w")
+ADDRESS = re.compile(r"(\w+://|urn:)\S+")  # an id, however many slashes it has
 
 
 def read_table(path: str) -> str:
@@ -23,9 +24,7 @@ def read_table(path: str) -> str:
     try:
         # A title may have two cells as well, so a header that is plainly one comes first.
         sheet = read_sheet(path, _is_plain_header, expected)
-    except InputError as error:
-        if "expected a header" not in str(error):
-            raise
+    except NoHeader:
         sheet = read_sheet(path, lambda row: sum(map(bool, row)) > 1, expected)
     text = io.StringIO()
     csv.writer(text, lineterminator="\n").writerows([sheet.header, *sheet.rows])
@@ -37,14 +36,14 @@ def _is_plain_header(row: list[str]) -> bool:
     return len(HEADING_WORDS & {*row} - parents) >= (1 if parents else 3)
 
 
-def read_graph(table: str, labels: set[str]) -> tuple[Above, list[str]]:
+def read_graph(table: str, labels: set[str], padded: bool) -> tuple[Above, list[str]]:
     """Each node's parents, and notices. The labels help to tell which column is which."""
     header, *rows = filter(None, csv.reader(io.StringIO(same_text(table))))
     columns = [Column(name, tuple(row[n] for row in rows)) for n, name in enumerate(header)]
     _refuse_missing_header(columns, labels)
     _refuse_lineages_in_cells(columns, labels)
     has_parents = any(map(names_a_parent, header)) and "grandparent" not in header
-    reading = (read_pairs if has_parents else read_ranks)(columns, labels)
+    reading = read_pairs(columns, labels) if has_parents else read_ranks(columns, labels, padded)
     above = parents_by_name(reading.pairs)
     used = with_ancestors(above, labels)
     _refuse_misspellings(above, labels, set(used))
@@ -79,6 +78,7 @@ def _refuse_lineages_in_cells(columns: Sequence[Column], labels: set[str]) -> No
             continue
         is_path = {"path", "lineage", "hierarchy", "taxonomy"} & {*column.words}
         joined = [n for n in column.names if LINEAGE_IN_A_CELL.search(n) or (is_path and "/" in n)]
+        joined = [name for name in joined if not ADDRESS.fullmatch(name)]
         is_read = names_a_parent(column.heading) or len(columns) == 2
         if is_read and 2 * len(joined) >= len(column.names) > 0:
             raise InputError(

@@ -86,7 +86,10 @@ def _by_key(key: Column, child: Column, parent: Column, labels: set[str]) -> lis
             raise InputError(f"{name!r} has no {key.heading!r}")
         if name_of.setdefault(own, name or own) != (name or own):
             raise InputError(f"{key.heading} {own!r} is both {name_of[own]!r} and {name!r}")
-    if lost := sorted({i for i in above if not is_empty(i)} - name_of.keys() - ROOT_IDS):
+    outside = {*above} - name_of.keys()
+    has_root = any(own == over for own, over in zip(ids, above, strict=True)) or len(outside) > 1
+    # A table may lack the row of its one root, as a branch cut from a larger tree does.
+    if has_root and (lost := sorted(i for i in outside - ROOT_IDS if not is_empty(i))):
         raise InputError(f"{parent.heading} {named(lost)} is the {key.heading} of no row")
 
     owners = defaultdict(list)

@@ -9,6 +9,7 @@ from itertools import compress
 
 from semetric.dataset.spreadsheets import same_text
 from semetric.dataset.taxonomy_files.concepts import concepts_text
+from semetric.dataset.taxonomy_files.lineages import read_lineages
 from semetric.dataset.taxonomy_files.source import TaxonomySource, graph_of, spelt_otherwise
 from semetric.errors import InputError, named
 from semetric.taxonomy.edges import Pair
@@ -79,7 +80,13 @@ def _in_own(
             raise InputError(f"{taxonomy_source.name}: {problem}")
         notices.append(f"{problem}: put under the root, related to no other label")
         roots = [name for name, parents in above.items() if not parents]
-        pairs += [(name, roots[0] if len(roots) == 1 else None) for name in missing]
+        has_ranks = taxonomy_source.kind == "lineages"
+        ranks = read_lineages(taxonomy_source.table)[0] if has_ranks else []
+        for name in missing:
+            # Under ranks it stands in for each of them, so that its lineage has them all.
+            line = [qualified(name, " > ".join([name] * n) or "top") for n in range(len(ranks))]
+            top = roots[0] if len(roots) == 1 and not ranks else None
+            pairs += zip([*line, name], [top, *line], strict=True)
     taxonomy = Taxonomy.from_pairs(pairs, classes, counts)
     return Placement(
         taxonomy, taxonomy_source, [f"{taxonomy_source.name}: {notice}" for notice in notices]

@@ -15,11 +15,14 @@ KNOWN_RANKS = ["kingdom", "phylum", "subphylum", "order", "suborder", "superfami
 KNOWN_RANKS += ["subfamily", "tribe", "genus", "species", "subspecies"]
 KNOWN_RANKS += ["grandparent", "parent", "child"]
 LABEL_HEADINGS = ("label", "labels", "leaf")
+FILE_HEADINGS = ("path", "file", "filename", "file_name", "image")
+MOST_NAMESAKES = 0.25  # of a rank's names, which may stand in several branches
 
 Lineage = tuple[str, ...]
 
 
-def read_ranks(columns: Sequence[Column], labels: set[str]) -> Reading:
+def read_ranks(columns: Sequence[Column], labels: set[str], padded: bool) -> Reading:
+    """If the rows are `padded`, a name that is repeated along one is a single node."""
     ranks = _rank_columns(_with_binomials(columns, labels), labels)
     kept = {column.heading for column in ranks}
     unused = [
@@ -39,7 +42,7 @@ def read_ranks(columns: Sequence[Column], labels: set[str]) -> Reading:
         notices.append(f"names stand in both columns, so each row is read as one edge, {order}")
         return Reading(by_name(ranks[1], ranks[0], labels).pairs, notices)
 
-    lineages = _lineages(ranks, labels)
+    lineages = _lineages(ranks, labels, padded)
     refuse_too_deep(max(map(len, lineages), default=0))
     _refuse_shared_species(ranks, labels)
     pairs, split = nodes_of(lineages, labels)
@@ -86,8 +89,44 @@ def _rank_columns(columns: Sequence[Column], labels: set[str]) -> list[Column]:
         return bool(column.heading) and not column.is_note and groups and not twin
 
     ranks = list(filter(is_rank, filled))
+    if holder and len(ranks) > 2:
+        ranks = _nesting(ranks, holder, labels)
     # Until a label is found, the ids may be the labels.
     return filled if len(ranks) < 2 and holder is None else ranks
+
+
+def _nesting(ranks: list[Column], holder: Column, labels: set[str]) -> list[Column]:
+    """Without the columns that cut across the others, as colours cut across products."""
+    doubted = [c for c in ranks if c is not holder and c.heading not in KNOWN_RANKS]
+    is_narrowest = holder.heading in LABEL_HEADINGS
+    attributes = [
+        column
+        for column in doubted
+        if column.heading in FILE_HEADINGS
+        or (_spreads(holder, column, labels) and (is_narrowest or _spreads(column, holder)))
+    ]
+    above = [column for column in ranks if column is not holder and column not in attributes]
+    nested = {c for c in above if any(not _cross(c, other) for other in above if other is not c)}
+    # The first column may be the broadest rank, whose branches repeat names: men and women.
+    attributes += [c for c in above[1:] if c in doubted and nested and c not in nested]
+    if len(ranks) - len(attributes) < 2:
+        raise InputError(
+            f"{named([column.heading for column in attributes])} cannot be ranks, since "
+            f"{holder.heading!r} does not nest in them"
+        )
+    return [column for column in ranks if column not in attributes]
+
+
+def _cross(one: Column, other: Column) -> bool:
+    return _spreads(one, other) and _spreads(other, one)
+
+
+def _spreads(narrow: Column, broad: Column, only: set[str] | None = None) -> bool:
+    """Whether many of the narrow column's names stand beside several of the broad one's."""
+    wanted = narrow.names & (only or set()) or narrow.names
+    pairs = {*zip(narrow.cells, broad.cells, strict=True)}
+    places = Counter(name for name, above in pairs if name in wanted and not is_empty(above))
+    return sum(count > 1 for count in places.values()) > max(1, MOST_NAMESAKES * len(places))
 
 
 def _holds_codes(column: Column) -> bool:
@@ -162,12 +201,16 @@ def _chained(broad: Column, narrow: Column) -> bool:
     return bool({parent for parent, _ in edges} & {child for _, child in edges})
 
 
-def _lineages(ranks: Sequence[Column], labels: set[str]) -> set[Lineage]:
+def _lineages(ranks: Sequence[Column], labels: set[str], padded: bool) -> set[Lineage]:
     lineages: set[Lineage] = set()
     marked: dict[str, set[Lineage]] = defaultdict(set)
+    hits = [len(column.names & labels) for column in ranks]
+    # The family Watches above the class Watches is a rank of its own.
+    whole = labels if hits[-1] == max(hits) and not padded else set()
     for row in zip(*(column.cells for column in ranks), strict=True):
-        # A short lineage is often padded by repeating its last name.
-        lineage = tuple(name for name, _ in groupby(c for c in row if not is_empty(c)))
+        lineage = tuple(cell for cell in row if not is_empty(cell))
+        if row[-1] not in whole:
+            lineage = tuple(name for name, _ in groupby(lineage))
         lineages.add(lineage)
         if row[-1] and is_empty(row[-1]) and row[-1] in labels:
             marked[row[-1]].add(lineage)

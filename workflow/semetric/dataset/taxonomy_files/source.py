@@ -77,11 +77,13 @@ def listed_taxonomy_source(listing: Listing, name: str) -> TaxonomySource | None
     return TaxonomySource("lineages", Path(name).name, table)
 
 
-def graph_of(taxonomy_source: TaxonomySource, labels: Iterable[str]) -> tuple[Above, list[str]]:
+def graph_of(
+    taxonomy_source: TaxonomySource, labels: Iterable[str], padded: bool = False
+) -> tuple[Above, list[str]]:
     try:
         if taxonomy_source.kind == "lineages":
             return lineages_graph(taxonomy_source.table), []
-        return read_graph(taxonomy_source.table, set(labels))
+        return read_graph(taxonomy_source.table, set(labels), padded)
     except InputError as error:
         raise InputError(f"{taxonomy_source.name}: {error}") from None
 
@@ -101,11 +103,11 @@ def keyword_parents(
     if not taxonomy_source.is_own:
         return []
     spelt = {same_text(keyword): str(keyword) for keyword in keywords}
-    above, _ = graph_of(taxonomy_source, spelt)
+    above, _ = graph_of(taxonomy_source, spelt, padded=True)
     lacking = [keyword for name, keyword in spelt.items() if name not in above]
     if alike := spelt_otherwise(lacking, above.keys() - spelt.keys()):
         spelt |= alike
-        above, _ = graph_of(taxonomy_source, spelt)
+        above, _ = graph_of(taxonomy_source, spelt, padded=True)
     return [
         (spelt.get(name, name), spelt.get(parent, parent))
         for name, parents in with_ancestors(above, spelt).items()
@@ -117,4 +119,7 @@ def other_concepts(taxonomy_source: TaxonomySource) -> list[str]:
     """Every name in an own taxonomy, used or not."""
     if not taxonomy_source.is_own:
         return []
+    if taxonomy_source.kind == "lineages":
+        ancestors = read_lineages(taxonomy_source.table)[1]
+        return sorted({*ancestors}.union(*ancestors.values()) - {""})
     return sorted(graph_of(taxonomy_source, [])[0])
