@@ -1,14 +1,21 @@
 """The commands that work on a model, as a user types them."""
 
 import csv
+import io
 import json
+import os
+import shutil
+import subprocess
+import sys
 
 import numpy as np
+import pandas as pd
 import pytest
 from click.testing import CliRunner
 
 from made_up import World
-from projects import class_folders
+from projects import class_folders, write_csv
+from semetric import InputError, load_model
 from semetric.bundle import ROOT
 from semetric.cli import main
 
@@ -96,3 +103,81 @@ def test_a_format_1_model_does_what_it_can_and_says_what_it_cannot(kind, tmp_pat
     assert len(rows("search", model, bird)) == 10
     for command in (["update", model, manifest, "-o", tmp_path / "new.h5"], ["audit", model]):
         assert "format 1" in semetric(*command, status=2).stderr
+
+
+def test_predict_and_count_take_a_table_and_can_keep_its_columns(fitted, tmp_path):
+    (tmp_path / "lists").mkdir()
+    lines = ["File;Label;SKU", "../photos/owl/2.png;bird;007", "../photos/dog/gone.png;;8"]
+    (tmp_path / "lists/new.csv").write_text("\n".join([*lines, "../photos/dog/1.png;;=9"]))
+    given = "m.h5", "lists/new.csv", "--column", "path=file"
+    done = semetric("predict", *given, "--keep-columns", "--precision", 80, status=1)
+    found = list(csv.DictReader(done.stdout.splitlines()))
+    assert list(found[0])[-5:] == ["unknown", "accepted", "File", "given_Label", "SKU"]
+    assert [(row["label"], row["given_Label"], row["SKU"]) for row in found] == [
+        ("owl", "bird", "007"),
+        ("dog", "", "'=9"),
+    ]
+    assert "gone.png" in done.stderr and all(os.path.exists(row["path"]) for row in found)
+    done = semetric("count", *given, status=1)
+    counts = {row["label"]: float(row["count"]) for row in csv.DictReader(done.stdout.splitlines())}
+    assert counts == pytest.approx({"'=cat": 0, "dog": 1, "owl": 1}, abs=0.2)
+    assert "not counted" in done.stderr
+    assert len(rows("search", *given[:1], "owl", "--in", *given[1:])) == 2
+    assert (
+        "is for a table" in semetric("predict", "m.h5", "photos", "--keep-columns", status=2).stderr
+    )
+
+
+def test_python_answers_a_dataframe_row_for_row(fitted):
+    paths = ["photos/owl/2.png", "photos/dog/1.png", "photos/owl/2.png"]
+    answers = load_model("m.h5").predict(pd.DataFrame({"path": paths}))
+    assert [answer.label for answer in answers] == ["owl", "dog", "owl"]
+    with pytest.raises(InputError, match="names no image"):
+        load_model("m.h5").predict(pd.DataFrame({"path": [*paths, None]}))
+
+
+def test_count_matches_a_checked_sample_by_its_paths(fitted, tmp_path):
+    paths = [tmp_path / f"photos/{label}/{n}.png" for label in ("dog", "owl") for n in range(10)]
+    checked = [[path, "owl" if path.stem == "0" else path.parent.name] for path in paths]
+    write_csv(tmp_path / "checked.csv", [["path", "label"], *checked])
+    done = semetric("count", "m.h5", "photos/dog", "./photos/owl", "--checked", "checked.csv")
+    assert done.stdout.splitlines()[0] == "label,count,low,high"
+    assert done.stdout.splitlines()[2:] == ["dog,9.0,9,9", "owl,11.0,11,11"]
+    assert "on this batch is 95.0%" in done.stderr
+
+
+def test_evaluate_against_a_model_of_other_features(fitted):
+    semetric("fit", "photos", "-o", "other.h5", "--features", "hsv", "--taxonomy", "flat")
+    done = semetric("evaluate", "m.h5", "photos", "--against", "other.h5")
+    assert done.stdout.splitlines()[0] == "score,this,other,difference,low,high"
+    assert done.stdout.splitlines()[1].startswith("accuracy,100.0,")
+    assert "the other model was trained on 30" in done.stderr and "By accuracy" in done.stderr
+
+
+@pytest.mark.parametrize("name", [b"a\rb", b"a\nb", b"M\xf6we", b"x" * 240])
+def test_an_odd_file_name_gives_valid_tables(fitted, name):
+    os.mkdir("odd")
+    shutil.copy("photos/owl/1.png", path := b"odd/" + name + b".png")
+    for command in (["predict", "m.h5", "odd"], ["search", "m.h5", "owl", "--in", "odd"]):
+        (row,) = json.loads(semetric(*command, "--format", "json").stdout_bytes.decode("utf-8"))
+        assert os.fsencode(row["path"]) == path
+        text = io.StringIO(semetric(*command).stdout_bytes.decode("utf-8"), newline="")
+        (row,) = csv.DictReader(text)
+        assert (row["path"], row["label"]) == (path.decode(errors="backslashreplace"), "owl")
+
+
+def test_predict_imports_no_slow_library(fitted):
+    command = [
+        sys.executable,
+        "-X",
+        "importtime",
+        "-m",
+        "semetric",
+        "predict",
+        "m.h5",
+        "photos/owl",
+    ]
+    done = subprocess.run(command, capture_output=True, text=True, check=True)
+    imported = {line.split("|")[-1].strip() for line in done.stderr.splitlines()}
+    assert "numpy" in imported
+    assert not imported & {"pandas", "scipy", "sklearn", "numba", "nltk", "snakemake", "torch"}

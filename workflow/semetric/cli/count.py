@@ -3,7 +3,6 @@
 import click
 
 from semetric.cli import options
-from semetric.cli.predict import column
 from semetric.errors import ERROR_MARK, InputError, listed
 
 
@@ -13,7 +12,7 @@ from semetric.errors import ERROR_MARK, InputError, listed
 @click.option("--checked", metavar="CSV", help="True labels for a random sample of DATA.")
 @click.option("--by", type=click.Choice(["label", "concept"]), default="label", show_default=True)
 @options.form
-@column
+@options.column
 @options.embeddings
 @options.network
 def command(

@@ -5,7 +5,6 @@ from typing import Any
 import click
 
 from semetric.cli import options
-from semetric.cli.predict import column
 
 
 @click.command("evaluate")
@@ -14,7 +13,7 @@ from semetric.cli.predict import column
 @click.option("--against", metavar="OTHER", help="A model to compare with, image by image.")
 @click.option("--by", type=click.Choice(["label"]), help="A row per class or keyword.")
 @options.form
-@column
+@options.column
 @options.embeddings
 @options.network
 @options.skip_unreadable

@@ -14,10 +14,6 @@ FIRST_COLUMNS = "path label confidence concept concept_confidence tags tag_confi
 MAY_BE_EMPTY = ("keywords", "keyword_confidences")
 INTERRUPTED = 130  # a shell's status for Ctrl-C
 
-column = click.option(
-    "--column", "columns", multiple=True, metavar="ROLE=COLUMN", help="As in path=file."
-)
-
 
 @click.command("predict")
 @click.argument("path", metavar="MODEL")
@@ -44,7 +40,7 @@ column = click.option(
     help="With batch, answers use how common each class is in DATA.",
 )
 @click.option("--keep-columns", is_flag=True, help="Put a table's own columns after the answers.")
-@column
+@options.column
 @click.option("--xmp", is_flag=True, help="Add the answers to XMP sidecars. No photo is changed.")
 @click.option(
     "--xmp-name",

@@ -12,13 +12,14 @@ from semetric.cli import options
     "--in",
     "collection",
     metavar="DATA",
-    help="A folder or a manifest. Default: the training images.",
+    help="A folder, an image or a table. Default: the training images.",
 )
 @click.option(
     "--top", type=click.IntRange(1), default=10, show_default=True, help="Results for each query."
 )
 @click.option("--by", type=click.Choice(["meaning", "look"]), default="meaning", show_default=True)
 @options.form
+@options.column
 @options.embeddings
 @options.network
 def command(
@@ -28,6 +29,7 @@ def command(
     top: int,
     by: str,
     form: str,
+    columns: tuple[str, ...],
     embeddings: tuple[str, ...],
     network: tuple[str, ...],
 ) -> None:
@@ -38,5 +40,5 @@ def command(
     if not queries and not vectors:
         raise click.UsageError("Name an image, a concept or a phrase.")
     options.show_bars(always=False)
-    found = model.search(list(queries), collection, top, by=by, embeddings=vectors)
+    found = model.search(list(queries), collection, top, by=by, embeddings=vectors, columns=columns)
     print_table(found.to_dict("records"), form, found.columns)

@@ -14,7 +14,7 @@ from semetric.model.answers import Prediction
 from semetric.model.formats.file import model_content, read_model
 from semetric.model.parts import Parts
 from semetric.storage.hdf5 import Header, read_header, write_content
-from semetric.tasks.collections import Collection, read_collection, read_rows
+from semetric.tasks.collections import Collection, Roles, read_collection, read_rows
 from semetric.tasks.drift import strangeness_notices
 from semetric.tasks.facts import Facts, facts
 from semetric.tasks.predicting import predictions
@@ -189,6 +189,7 @@ class Model(Parts):
         *,
         by: str = "meaning",
         embeddings: Vectors | None = None,
+        columns: Roles = None,
     ) -> "pd.DataFrame":
         """The best images for each query: the columns query, rank, id, path, label and score.
 
@@ -203,10 +204,11 @@ class Model(Parts):
         by : "meaning" or "look".
         embeddings : the collection's imported vectors. With no collection or no queries, they are
             the queries'.
+        columns : the collection's. See `Model`.
         """
         from semetric.tasks.searching import search
 
-        return search(self, queries, collection, top, by, embeddings)
+        return search(self, queries, collection, top, by, embeddings, columns)
 
     def audit(self) -> "pd.DataFrame":
         """Every training image, the likeliest mislabelled first, judged by the other images.

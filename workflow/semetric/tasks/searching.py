@@ -17,7 +17,7 @@ from semetric.model.label_texts import LabelText
 from semetric.model.parts import Parts
 from semetric.neighbours import Index, smallest
 from semetric.storage.networks import reads_text
-from semetric.tasks.collections import Collection, read_collection
+from semetric.tasks.collections import Collection, Roles, read_collection
 
 BLOCK_BYTES = 2**23
 DECIMALS = 5  # of a score; what follows is rounding
@@ -33,6 +33,7 @@ def search(
     top: int,
     by: str,
     embeddings: Vectors | None,
+    columns: Roles = None,
 ) -> pd.DataFrame:
     if by not in ("meaning", "look"):
         raise InputError(f"by must be 'meaning' or 'look', not {by!r}")
@@ -46,7 +47,7 @@ def search(
         asked = [queries] if is_one_image(queries) else list(queries)  # type: ignore[list-item, arg-type]
         if not asked or collection is None:
             of_queries, embeddings = embeddings, None
-    searched = _Searched.of(model, collection, embeddings)
+    searched = _Searched.of(model, collection, embeddings, columns)
     words = [query for query in asked if isinstance(query, str) and _is_word(model, query)]
     if of_queries:  # then a name is the id of a row among them
         words = [word for word in words if _concept(model, word) is not None]
@@ -79,7 +80,11 @@ class _Searched:
 
     @classmethod
     def of(
-        cls, model: Parts, collection: "Collection | None", embeddings: Vectors | None
+        cls,
+        model: Parts,
+        collection: "Collection | None",
+        embeddings: Vectors | None,
+        columns: Roles,
     ) -> "_Searched":
         if collection is None:
             return cls._of_training(model)
@@ -94,7 +99,7 @@ class _Searched:
             numbers = range(len(collection))
             return cls(model, numbers, numbers, None, None, collection)
         unreadable: list[str] = []
-        batch, paths = read_collection(model, collection, embeddings, unreadable)
+        batch, paths = read_collection(model, collection, embeddings, unreadable, columns)
         if unreadable:
             warn(f"left out of the search: {named(sorted(unreadable), 5)}")
         if not batch:
