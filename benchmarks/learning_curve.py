@@ -5,6 +5,7 @@ python benchmarks/learning_curve.py [DATASET...]
 
 import sys
 import time
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -16,7 +17,7 @@ for name in sys.argv[1:] or DATASETS:
     training, test = halves(name)
     order = np.random.default_rng(0).permutation(len(training.table))
     models = [fitted(name, training[order[: len(order) // part]]) for part in (4, 2, 1)]
-    for model, larger in zip(models, models[1:], strict=False):
+    for model, larger in pairwise(models):
         start, facts = time.process_time(), model.info()
         row = {"dataset": name, "images": facts["images"], "seconds": time.process_time() - start}
         real = larger.compare(model, test.table[["id", "label"]], embeddings=test.embeddings)
