@@ -191,6 +191,12 @@ def test_a_label_of_0_and_1_is_no_column_of_marks(tmp_path):
     assert labels_in(read_data(write_csv(tmp_path / "m.csv", rows))) == {"1.jpg": "0", "2.jpg": "1"}
 
 
+def test_remarks_beside_roboflows_marks_are_no_class(tmp_path):
+    rows = [["filename", "cat", "label", "Remarks"], ["1.jpg", 0, 1, "ok"], ["2.jpg", 1, 0, ""]]
+    data = read_data(write_csv(tmp_path / "_classes.csv", rows))
+    assert labels_in(data) == {"1.jpg": "label", "2.jpg": "cat"} and "used: 'Remarks'" in said(data)
+
+
 def test_a_manifest_by_id_stays_one_beside_a_file_name(tmp_path):
     rows = [["id", "file_name", "label"], ["7", "1.jpg", "cat"]]
     assert labels_in(read_data(write_csv(tmp_path / "m.csv", rows))) == {"7": "cat"}
@@ -205,6 +211,7 @@ IMAGE = {"id": 1, "file_name": "1.jpg"}
     [
         ("a.json", '{"images": [', "line 1: not valid JSON"),
         ("a.jsonl", '{"file_name": "1.jpg"}\n\n{oops}', "line 3: not valid JSON"),
+        ("a.jsonl", r'{"file_name": "1.jpg", "label": "a\u0000"}', "no name can have"),
         ("a.json", "[1, 2]", "a record for each image"),
         ("a.json", "[]", "expected the columns"),
         ("a.json", '{"images": [{"file": "1.jpg"}]}', "an entry lacks 'file_name'"),
@@ -215,7 +222,11 @@ IMAGE = {"id": 1, "file_name": "1.jpg"}
             json.dumps({"images": [IMAGE], "annotations": [{"image_id": 1, "category_id": 4}]}),
             "no category has the id 4",
         ),
-        ("_classes.csv", "filename, A, B\n1.jpg, 1, 2", "line 2: '2' under 'B' is neither 0 nor 1"),
+        (
+            "_classes.csv",
+            "filename, A, B\n1.jpg, 1, 2\nx, 0, 1",
+            "line 2: '2' under 'B' is neither 0 nor 1",
+        ),
         ("observations.csv", "mediaID,observationType\nm1,blank", r"need .*media\.csv beside"),
         ("a.xlsx", "path,label", "cannot be read as a workbook"),
     ],

@@ -133,6 +133,8 @@ def file_table(path: str, is_header: Callable[[list[str]], bool], expected: str)
 def read_json(path: str) -> Any:
     """The content of a JSON file, or the list of a JSON Lines file's records."""
     text, line = read_text(path), 0
+    if "\\u0000" in text:
+        raise InputError(f"{path}: a text holds the character \\u0000, which no name can have")
     try:
         if not path.lower().endswith(".jsonl"):
             return json.loads(text)

@@ -9,6 +9,7 @@ from semetric.dataset.images.formats import IMAGE_SUFFIXES
 from semetric.dataset.list_cells import Cell, with_lists
 from semetric.dataset.sources.exports.files import URL, Files, tails
 from semetric.dataset.sources.text_table import TextTable
+from semetric.dataset.spreadsheets import same_text
 from semetric.dataset.table_options import TableOptions
 from semetric.errors import InputError, named
 
@@ -88,7 +89,8 @@ def _by_majority(paths: list[str], answers: list[Cell]) -> tuple[list[Cell], lis
     votes: dict[str, Counter[tuple[str, ...]]] = defaultdict(Counter)
     for path, answer in zip(paths, answers, strict=True):
         if answer:
-            votes[path][(answer,) if isinstance(answer, str) else tuple(sorted({*answer}))] += 1
+            words = [answer] if isinstance(answer, str) else answer
+            votes[path][tuple(sorted({*map(same_text, words)}))] += 1
     agreed: list[Cell] = []
     reasons = []
     for path in paths:

@@ -21,7 +21,8 @@ def read(table: TextTable, options: TableOptions) -> TextTable | None:
         has_other_uses = {*classes} & {*ROLES, *(name.lower() for name in options.headings)}
         if unmarked or len(classes) < 2 or has_other_uses:
             return None
-    elif unmarked:
+    classes = [name for name in classes if {*marks[name]} != {None}]  # the rest are remarks
+    if unmarked := [name for name in classes if name in unmarked]:
         row, name = marks[unmarked[0]].index(None), unmarked[0]
         raise InputError(
             f"{table.name}, {table.place(row)}: {table.cells(name)[row]!r} under "
