@@ -79,7 +79,7 @@ def test_finished_artifacts_outlive_a_failure_in_their_group_and_its_retry(tmp_p
     assert project.stamps().items() > before.items()
 
 
-def test_a_networks_shards_ask_for_one_gpu_and_the_others_for_none(tmp_path):
+def test_a_networks_shards_ask_for_one_gpu_and_the_others_for_none(tmp_path, monkeypatch):
     pytest.importorskip("transformers")
     from tiny_networks import SIZE, saved
 
@@ -98,6 +98,7 @@ def test_a_networks_shards_ask_for_one_gpu_and_the_others_for_none(tmp_path):
         for shard in ("s0", "s1")
     ]
     options = "--set-resources", "descriptors:gpu=1"
+    monkeypatch.setenv("SEMETRIC_DEVICE", "cpu")  # the stand-in computes nothing
     jobs = through_sbatch(project, tmp_path / "slurm", "my.yaml", *targets, *options)
     asked = sorted(
         (job["Comment"].split("_wildcards")[0], job.get("TresPerJob", "")) for job in jobs

@@ -7,7 +7,7 @@ from typing import Any
 from semetric.dataset.columns import Columns
 from semetric.dataset.sources import lear
 from semetric.dataset.sources.listing import Listing, Source, list_items
-from semetric.dataset.sources.table_options import TableOptions
+from semetric.dataset.table_options import TableOptions
 from semetric.errors import InputError, named
 from semetric.planning import fingerprints
 from semetric.planning.config import Config
