@@ -4,7 +4,6 @@ import sys
 import pytest
 
 LIGHT = ["pandas", "sklearn", "matplotlib", "nltk", "numba", "scipy"]
-# envs/deep.yaml has none of these either.
 STAGES = [
     *(f"descriptors.{name}" for name in ("network", "descriptors", "features")),
     *(f"classification.{name}" for name in ("label_text", "pca", "metric", "predictions")),
@@ -12,7 +11,7 @@ STAGES = [
 ]
 
 
-@pytest.mark.parametrize("modules", [[f"stages.{name}" for name in STAGES], ["model.model", "cli"]])
+@pytest.mark.parametrize("modules", [[f"stages.{name}" for name in STAGES], ["tasks.model", "cli"]])
 def test_frequent_jobs_and_plain_answers_import_no_slow_library(modules):
     imports = "".join(f"import semetric.{name}; " for name in modules)
     code = f"import sys; {imports}print(*(name for name in {LIGHT} if name in sys.modules))"

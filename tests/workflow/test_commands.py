@@ -104,4 +104,4 @@ def test_the_wheel_carries_the_workflow_and_its_data(tmp_path):
     project = Project(tmp_path / "empty", PYTHONPATH=str(tmp_path / "site"))
     done = project.semetric("run", "-p", "results/artifacts/fashion/similarity/lcs.h5")
     assert str(tmp_path / "site/semetric/bundle/data/fashion") in done.output
-    assert (tmp_path / "site/semetric/pages/templates/report.html").is_file()
+    assert (tmp_path / "site/semetric/pages/report/templates/report.html").is_file()

@@ -114,10 +114,10 @@ def described_again(project):
     return {name for name in changed if name.split("/")[1] in ("descriptors", "codebook")}
 
 
-def test_a_dataset_is_listed_once_and_an_image_decoded_once(finished):
+def test_a_dataset_is_listed_once_and_each_job_decodes_its_own_shard(finished):
     listers, decoded = finished.first
     assert sum("/inspection/" in name for name in finished.stamps()) > 1
-    assert listers == 1 and len(decoded) == 24 and set(decoded.values()) == {1}
+    assert listers == 1 and len(decoded) == 24 and set(decoded.values()) == {1 + len(PLAIN)}
     features = read_artifact(finished.folder / PLAIN[1], Features)
     expected = [gist(read_image(finished.folder / "photos" / name)) for name in features.ids]
     np.testing.assert_allclose(features.vectors, expected, rtol=1e-5)
@@ -149,20 +149,27 @@ def test_a_turn_that_keeps_the_size_and_the_date_is_described(project):
     np.testing.assert_allclose(vector, gist(read_image(photo)), rtol=1e-5)
 
 
-def test_a_network_shares_the_decoding_and_a_new_one_reruns_nothing_else(project):
+def test_a_new_network_reruns_nothing_else_and_a_forced_job_reruns_what_follows(project):
     pytest.importorskip("transformers")
     from tiny_networks import SIZE, saved
 
     saved(project.folder / "net", "Dinov2Model")
     project.config["descriptors"]["net"] = {"model": "net", "size": SIZE}
     project.config["classification"]["features"] = ["color", "net"]
-    targets = PLAIN[0], PLAIN[0].replace("color", "net")
-    planned = project.run(*targets, "-n").output
+    planned = project.run(PLAIN[0], PLAIN[0].replace("color", "net"), "-n").output
     assert "rule descriptors:" in planned and "rule inspection:" not in planned
-    shutil.rmtree(project.folder / "results")
-    seen(project)
-    project.config["shard_size"] = 100
-    project.run(*targets)
-    assert list(seen(project)[1].values()) == [1] * 24
-    assert len(read_artifact(project.folder / targets[1], Features).vectors) == 24
-    assert "Nothing to be done" in project.run(*targets, "-n").output
+    planned = project.run(PLAIN[0], "-n", "--forcerun", "inspection").output
+    assert "rule classic_descriptors:" in planned
+
+
+def test_a_job_that_is_given_a_gpu_does_not_fall_back_to_the_processor(project):
+    if pytest.importorskip("torch").cuda.is_available():
+        pytest.skip("this machine has a GPU")
+    from tiny_networks import SIZE, saved
+
+    saved(project.folder / "net", "Dinov2Model")
+    project.config["descriptors"]["net"] = {"model": "net", "size": SIZE}
+    project.config["classification"]["features"] = ["net"]
+    shard = "results/artifacts/d/descriptors/net/plain/s0.h5"
+    done = project.run(shard, "--set-resources", "descriptors:gpu=1", fails=True)
+    assert "the device cuda was asked for, but this PyTorch" in done.output

@@ -97,7 +97,14 @@ def test_an_edit_to_the_gist_code(project):
     assert not remade(project)
     code.write_text(code.read_text().replace("(0.2 + np.sqrt", "(0.25 + np.sqrt"))
     names = remade(project)
-    assert stages(names) == {"descriptors", "features", "pca", "metric", "predictions"}
+    assert stages(names) == {
+        "descriptors",
+        "features",
+        "look_alikes",
+        "pca",
+        "metric",
+        "predictions",
+    }
     assert all("/gist/" in name for name in names)
 
 
@@ -153,5 +160,5 @@ def test_a_new_measure(project):
 def test_a_new_seed(project):
     project.config["classification"] |= {"seeds": [0, 1]}
     names = remade(project)
-    assert stages(names) == {"split", "pca", "metric", "predictions"}
+    assert stages(names) == {"split", "look_alikes", "pca", "metric", "predictions"}
     assert all(name.endswith("seed1") for name in names)

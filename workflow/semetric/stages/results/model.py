@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from semetric.annotation.settings import TaggerRecipe
 from semetric.classification.recipe import Recipe
 from semetric.dataset.splitting import Split
+from semetric.errors import warn
 from semetric.evaluation.annotation import Annotations, method_to_store
 from semetric.evaluation.classification import Predictions
 from semetric.grid import AnnotationRun, Run
@@ -16,12 +17,14 @@ from semetric.model.classes import Classes
 from semetric.model.classification_problem import ClassificationProblem
 from semetric.model.classifier import Classifier
 from semetric.model.formats.file import model_content
+from semetric.model.history import History
 from semetric.model.parts import Parts
 from semetric.registry import METHODS
 from semetric.stages.classification.artifacts import Metric, Pca
 from semetric.stages.descriptors.artifacts import Features
 from semetric.stages.images.artifacts import Manifest
 from semetric.stages.job import Job, ModelFile, OfFeature, OfSpace
+from semetric.stages.results.look_alike_notices import look_alike_notices
 from semetric.stages.training_sets import training_set
 from semetric.storage.hdf5 import texts
 from semetric.tasks.facts import expectations
@@ -46,7 +49,10 @@ def run(
     tagger_recipe: TaggerRecipe | None,
     job: Job,
 ) -> ModelFile:
-    """The tasks may differ in their first seed, and so in their split and codebooks."""
+    """It promises what `fit` would: no test image has a say.
+
+    The tasks may differ in their first seed, and so in their split and codebooks.
+    """
     manifest = replace(manifest, paths=texts(map(os.path.abspath, manifest.paths)))
     classifier = tagger = None
     if split and classes and recipe:
@@ -61,20 +67,18 @@ def run(
             list(features[feature].fusion.values()),
             [pcas[feature].projection] if METHODS[best.method].on_pca else [],
         )
-        classifier = classifier.expecting(predictions[best], _kind(split))
     if tagger_split and tagger_recipe:
         tagger = _tagger(manifest, tagger_split, tagger_features, annotations, tagger_recipe)
-    model = Parts(classifier, tagger)
+    model, layout = Parts(classifier, tagger), manifest.layout
+    model.history = History.fitted(len(model.parts[0].training), layout.columns, layout.ranks)
+    is_tested = any(own and own.test.any() for own in (split, tagger_split))
+    warn(*look_alike_notices(model, is_tested and not manifest.splits.any()))
     logging.getLogger("semetric").info("\n".join(expectations(model)))
     return ModelFile(model_content(model, job.outputs[0]))
 
 
 def _validation_loss(found: Predictions) -> float:
     return found.scores["validation_cost"] - found.scores["validation_accuracy"] / 100
-
-
-def _kind(split: Split) -> str:
-    return "test" if split.test.any() else "left_out"
 
 
 def _tagger(
@@ -90,4 +94,4 @@ def _tagger(
     methods = {run.method: found for run, found in annotations.items()}
     found = methods[best := method_to_store(methods)]
     problem = problem_of(manifest, split, features, replace(recipe, method=best))
-    return Tagger(problem, found.state, len(problem.training)).calibrated(found, _kind(split))
+    return Tagger(problem, found.state, len(problem.training)).calibrated(found.validation)
