@@ -1,19 +1,36 @@
-# What pretrained descriptors need under `--sdm conda`.
+# semetric.yaml and the extra [deep], for the jobs that run a network.
 channels:
   - conda-forge
 dependencies:
   - python=3.11
   - h5py=3.16.0
+  - jinja2=3.1.6
+  - lxml=6.1.3
+  - nltk=3.10.3
+  - numba=0.68.0
   - numpy=2.4.6
-  - protobuf=7.35.1
-  - pytorch=2.13.0
-  - sentencepiece=0.2.1
+  - pandas=3.0.6
+  - py-opencv=5.0.0
+  - scikit-learn=1.9.1
+  - scipy=1.17.1
   - threadpoolctl=3.7.0
   - tqdm=4.70.1
-  - timm=1.0.27
-  - transformers=5.17.0
-  # conda-forge's Pillow reads no AVIF, so images are read by the same wheels as without conda.
+  # The same wheels as without conda, so that pictures and vectors are the same too.
+  # conda-forge's Pillow reads no AVIF.
   - pip
   - pip:
+      - filelock==4.7.0
+      - huggingface-hub==2.8.0
+      - onnxruntime==1.32.0
       - pillow==13.0.0
       - pillow-heif==1.9.0
+      - platformdirs==4.16.0
+      - python-calamine==0.11.0
+      - safetensors==0.8.0
+      # PyPI's PyTorch for Linux always has CUDA. conda-forge's would follow the host that builds
+      # the environment, which on a cluster has no GPU.
+      - protobuf==7.37.1
+      - sentencepiece==0.2.3
+      - timm==1.0.32
+      - torch==2.14.1
+      - transformers==5.27.1

@@ -15,8 +15,15 @@ dependencies:
   - scipy=1.17.1
   - threadpoolctl=3.7.0
   - tqdm=4.70.1
-  # conda-forge's Pillow reads no AVIF, so images are read by the same wheels as without conda.
+  # The same wheels as without conda, so that pictures and vectors are the same too.
+  # conda-forge's Pillow reads no AVIF.
   - pip
   - pip:
+      - filelock==4.7.0
+      - huggingface-hub==2.8.0
+      - onnxruntime==1.32.0
       - pillow==13.0.0
       - pillow-heif==1.9.0
+      - platformdirs==4.16.0
+      - python-calamine==0.11.0
+      - safetensors==0.8.0

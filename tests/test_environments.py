@@ -31,8 +31,18 @@ def test_the_floors_that_are_tested_are_those_that_are_declared():
     assert pins("floors.txt") == versions(declared, ">=")
 
 
-@pytest.mark.parametrize("name", ["semetric.yaml", "deep.yaml"])
-def test_conda_jobs_read_images_with_the_tested_wheels(name):
-    *_, from_pip = yaml.safe_load((ROOT / "envs" / name).read_text())["dependencies"]
-    tested = pins("constraints.txt")
-    assert versions(from_pip["pip"], "==") == {n: tested[n] for n in ("pillow", "pillow-heif")}
+@pytest.mark.parametrize(("name", "extras"), [("semetric.yaml", []), ("deep.yaml", ["deep"])])
+def test_conda_jobs_have_every_dependency_and_the_tested_wheels(name, extras):
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    declared = sum(map(project["optional-dependencies"].get, extras), project["dependencies"])
+    *from_conda, from_pip = yaml.safe_load((ROOT / "envs" / name).read_text())["dependencies"]
+    wheels = versions(from_pip["pip"], "==")
+    assert wheels.items() <= pins("constraints.txt").items()
+
+    lines = [line.replace("py-opencv", "opencv-python-headless") for line in from_conda]
+    installed = versions([line.replace("=", "==") for line in lines], "==") | wheels
+    floors = versions(declared, ">=")
+    only_to_plan = {"click", "jsonschema", "pyyaml", "snakemake"}
+    assert installed.keys() - {"python", "pip"} == floors.keys() - only_to_plan
+    assert all(installed[name] >= floors[name] for name in floors.keys() - only_to_plan)
+    assert ("torch" in wheels) == bool(extras), "conda-forge's may lack CUDA"

@@ -63,7 +63,7 @@ properties:
           description: A folder with a folder per class.
           type: string
         manifest:
-          description: CSV with path and label or labels, and optionally split and group.
+          description: A table with path and label or labels, and optionally split and group. Or another program's export.
           type: string
         lear:
           description: A folder in LEAR's layout.

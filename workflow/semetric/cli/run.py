@@ -82,6 +82,6 @@ def _say_what_there_is() -> None:
             click.echo(f"Report: {path}")
         else:
             from semetric.model.formats.file import read_model
-            from semetric.tasks.facts import expectations
+            from semetric.tasks.promises import expectations
 
             click.echo("\n  ".join([f"Model: {path}", *expectations(read_model(path))]))

@@ -24,6 +24,7 @@ from semetric.storage.records import typed
 
 TASKS = ("classification", "annotation")
 WORDNET_KEYS = {"concepts", "within", "ic"}
+EXISTS = {"file": os.path.isfile, "folder": os.path.isdir, "file or folder": os.path.exists}
 MOST_RUNS = 20_000
 
 
@@ -200,19 +201,20 @@ def _dataset_problems(config: Typed) -> Iterator[str]:
             yield f"datasets.{name}: columns and ranks are for a manifest"
         if not any(name in config[task]["datasets"] for task in _tasks(config)):
             continue
-        for holder, key, is_folder in _paths(dataset):
-            if not (os.path.isdir if is_folder else os.path.isfile)(holder[key]):
-                what = "folder" if is_folder else "file"
+        for holder, key, what in _paths(dataset):
+            if not EXISTS[what](holder[key]):
                 yield f"datasets.{name}.{key}: no {what} {holder[key]!r}"
 
 
-def _paths(dataset: Typed) -> Iterator[tuple[Typed, str, bool]]:
-    """Where the dataset names something on disk: the mapping, its key, and if it is a folder."""
+def _paths(dataset: Typed) -> Iterator[tuple[Typed, str, str]]:
+    """Where the dataset names something on disk: the mapping, its key, and its kind."""
     if "archive" not in dataset:
-        yield from ((dataset, key, key != "manifest") for key in SOURCES if key in dataset)
+        yield from ((dataset, key, "folder") for key in ("images", "lear") if key in dataset)
+        if "manifest" in dataset:
+            yield dataset, "manifest", "file or folder"  # some programs export a folder
     elif not is_address(dataset["archive"]["source"]):
-        yield dataset["archive"], "source", False
+        yield dataset["archive"], "source", "file"
     for key in ("concepts", "ic", "taxonomy", "descriptions"):
         if dataset.get(key, "flat") != "flat":
-            yield dataset, key, False
-    yield from ((dataset["embeddings"], key, False) for key in dataset.get("embeddings", {}))
+            yield dataset, key, "file"
+    yield from ((dataset["embeddings"], key, "file") for key in dataset.get("embeddings", {}))

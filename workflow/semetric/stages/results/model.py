@@ -27,7 +27,8 @@ from semetric.stages.job import Job, ModelFile, OfFeature, OfSpace
 from semetric.stages.results.look_alike_notices import look_alike_notices
 from semetric.stages.training_sets import training_set
 from semetric.storage.hdf5 import texts
-from semetric.tasks.facts import expectations
+from semetric.tasks.evaluating import warn_if_under_promise
+from semetric.tasks.promises import expectations
 
 if TYPE_CHECKING:
     from semetric.model.tagger import Tagger
@@ -55,6 +56,7 @@ def run(
     """
     manifest = replace(manifest, paths=texts(map(os.path.abspath, manifest.paths)))
     classifier = tagger = None
+    tested: list[dict[str, float]] = []
     if split and classes and recipe:
         best = min(predictions, key=lambda run: _validation_loss(predictions[run]))
         feature = OfFeature(best.dataset, best.feature)
@@ -67,12 +69,20 @@ def run(
             list(features[feature].fusion.values()),
             [pcas[feature].projection] if METHODS[best.method].on_pca else [],
         )
+        if split.test.any():
+            tested.append(predictions[best].scores | {"images": split.test.sum()})
     if tagger_split and tagger_recipe:
-        tagger = _tagger(manifest, tagger_split, tagger_features, annotations, tagger_recipe)
+        methods = {run.method: found for run, found in annotations.items()}
+        found = methods[method := method_to_store(methods)]
+        tagger_recipe = replace(tagger_recipe, method=method)
+        tagger = _tagger(manifest, tagger_split, tagger_features, found, tagger_recipe)
+        if tagger_split.test.any():
+            tested.append(found.keyword_scores() | {"images": len(found.ids)})
     model, layout = Parts(classifier, tagger), manifest.layout
     model.history = History.fitted(len(model.parts[0].training), layout.columns, layout.ranks)
-    is_tested = any(own and own.test.any() for own in (split, tagger_split))
-    warn(*look_alike_notices(model, is_tested and not manifest.splits.any()))
+    warn(*look_alike_notices(model, bool(tested) and not manifest.splits.any()))
+    for scores in tested:
+        warn_if_under_promise(model, scores)
     logging.getLogger("semetric").info("\n".join(expectations(model)))
     return ModelFile(model_content(model, job.outputs[0]))
 
@@ -85,13 +95,11 @@ def _tagger(
     manifest: Manifest,
     split: Split,
     features: list[Features],
-    annotations: Mapping[AnnotationRun, Annotations],
+    found: Annotations,
     recipe: TaggerRecipe,
 ) -> "Tagger":
     from semetric.model.tagger import Tagger  # a classifier need not load numba
     from semetric.stages.annotation.problem import problem_of
 
-    methods = {run.method: found for run, found in annotations.items()}
-    found = methods[best := method_to_store(methods)]
-    problem = problem_of(manifest, split, features, replace(recipe, method=best))
+    problem = problem_of(manifest, split, features, recipe)
     return Tagger(problem, found.state, len(problem.training)).calibrated(found.validation)
