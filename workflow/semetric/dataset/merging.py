@@ -1,100 +1,94 @@
-"""What new rows mean for a training set: added, corrected, replaced and removed images.
+"""What new rows mean for a model's images: added, corrected, replaced and removed ones.
 
-A name alone does not settle it, since next week's `cat/1.jpg` may be another picture. A row is the
-training image that has its pixels. Failing that, it replaces the one at its path. A row without a
-picture, because the file is gone or only vectors are used, goes by its path or its id.
+`same_image` has said which rows are the same image.
 """
 
-import os
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-from semetric.dataset.table import TEXT_COLUMNS
-from semetric.errors import InputError, counted, listed, named
-
-NEW = -1
+from semetric.dataset.same_image import NONE
+from semetric.errors import InputError, listed, named
 
 
 @dataclass(frozen=True)
 class Merged:
-    table: pd.DataFrame  # sorted by id; `old` is the row that has its vectors, or else `given` is
-    changes: list[str]
+    """The images after an update, and the ids of those that it touched."""
+
+    table: pd.DataFrame  # sorted by id. `old` is its former row, and `given` the row that names it
+    added: list[str]
+    displacing: list[str]  # those of the added that took over an old image's path
+    corrected: dict[str, pd.DataFrame]  # by column: id, before and after
+    replaced: list[str]
+    removed: list[str]
+    unchanged: int
 
 
-def matches(old: pd.DataFrame, given: pd.DataFrame) -> pd.Series:
-    """For each given row, the old rows that it speaks of: none for a new image."""
-    by_id = {name: row for row, name in enumerate(old["id"])}
-    by_path = {path: row for row, path in enumerate(old["path"])}
-    by_digest = old.groupby("digest").indices
-    digests, on_disk = old["digest"].tolist(), given["path"].map(os.path.isfile)
+def merge(old: pd.DataFrame, given: pd.DataFrame, columns: Sequence[str]) -> Merged:
+    """`columns` hold what the model learns. NaN in one of them says nothing about the image.
 
-    def own(name: str, path: str, digest: str, exists: bool) -> int | None:
-        if (row := by_path.get(path)) is not None:
-            return row
-        row = by_id.get(name)
-        is_same = row is not None and (digests[row] == digest or not (digest or exists))
-        return row if is_same else None
-
-    named_rows = list(map(own, given["id"], given["path"], given["digest"], on_disk))
-    taken = set(named_rows)
-
-    def copies(digest: str) -> list[int]:
-        return [int(row) for row in by_digest.get(digest, []) if digest and row not in taken]
-
-    found = zip(named_rows, given["digest"], strict=True)
-    return pd.Series([copies(d) if row is None else [row] for row, d in found], given.index, object)
-
-
-def merge(old: pd.DataFrame, given: pd.DataFrame, column: str) -> Merged:
-    """`column` holds what the model learns: "label" or "tags".
-
-    `given` has absolute paths and `matches`. Its `vectors_differ` marks a known image as replaced.
+    `given` is `identified`, and its `differs` marks a row whose content replaces the old one's.
+    In the result, `is_fresh` marks the images whose old vectors, if they had any, no longer hold.
     """
-    table = old.assign(old=np.arange(len(old)), given=NEW)
-    said = given.explode("matches").dropna(subset="matches").astype({"matches": int})
-    said = said[said["remove"] | ~said["matches"].isin(said["matches"][said["remove"]])]
-    labelled = said[~said["remove"]]
-    torn = labelled[labelled.groupby("matches")[column].transform("nunique") > 1]
-    if len(torn):
-        disputes = [named(rows["id"].tolist(), 3) for _, rows in torn.groupby("matches")]
-        raise InputError(listed("these rows are one training image, but disagree:", disputes, 10))
-    said = said.drop_duplicates("matches").rename_axis("given").reset_index().set_index("matches")
-    removed, kept = said.index[said["remove"]], said[~said["remove"]]
-    before = old.loc[kept.index]
-    corrected = kept[kept[column] != before[column]]
-    other_pixels = (kept["digest"] != "") & (kept["digest"] != before["digest"])
-    replaced = kept[other_pixels | kept["vectors_differ"]]
+    is_new = (given["matches"].map(len) == 0) & ~given["remove"]
+    said = given.rename_axis("given").reset_index().explode("matches").dropna(subset="matches")
+    said = said.astype({"matches": int})
+    removed = said["matches"][said["remove"]].unique()
+    said = said[~said["matches"].isin(removed)]
+    _require_agreement(said, columns)
+    kept = said.sort_values("differs", ascending=False, kind="stable").groupby("matches").first()
 
-    table.loc[corrected.index, column] = corrected[column]
-    table.loc[replaced.index, ["digest", "given"]] = replaced[["digest", "given"]]
-    table.loc[replaced.index, "old"] = NEW
-    for name, rows in (("path", kept[kept["digest"] != ""]), ("group", kept[kept["group"] != ""])):
-        table.loc[rows.index, name] = rows[name]
+    table, corrected = old.assign(old=np.arange(len(old)), given=NONE, is_fresh=False), {}
+    touched = replaced = kept.index[kept["differs"].astype(bool)]
+    table.loc[kept.index, "given"] = kept["given"]
+    table.loc[replaced, "digest"] = kept["digest"][replaced]
+    table.loc[replaced, "is_fresh"] = True
+    for column in columns:
+        after = kept[column].dropna()
+        after = after[after != old[column][after.index]]
+        sides = {"id": old["id"], "before": old[column].fillna(""), "after": after}
+        corrected[column] = pd.DataFrame(sides, after.index)
+        table.loc[after.index, column] = after
+        touched = touched.union(after.index)
+    for column in ("group", "shot"):
+        values = kept[column][kept[column] != ""]
+        table.loc[values.index, column] = values
+
+    displaced = _displaced(given)
+    table.loc[displaced, "path"] = ""
+    moved = kept[kept["has_content"].astype(bool) & ~kept["given"].duplicated(keep=False)]
+    table.loc[moved.index, "path"] = moved["path"]
 
     table = table.drop(removed)
-    new = given[(given["matches"].map(len) == 0) & ~given["remove"]]
-    new = new[list(TEXT_COLUMNS)].assign(old=NEW, given=new.index)
-    new["id"] = _free_ids(new["id"].tolist(), set(table["id"]))
-    table = pd.concat([table, new]).sort_values("id", ignore_index=True)
+    new = given[is_new & given[list(columns)].notna().any(axis=1)]
+    new = new.assign(id=_free_ids(new["id"].tolist(), set(table["id"])), given=new.index)
+    table = pd.concat([table, new.assign(old=NONE, is_fresh=True)[table.columns]])
+    return Merged(
+        table=table.astype({"is_fresh": bool}).sort_values("id", ignore_index=True),
+        added=new["id"].tolist(),
+        displacing=new["id"][new["at_path"].isin(displaced.difference(kept.index))].tolist(),
+        corrected=corrected,
+        replaced=old["id"][replaced].tolist(),
+        removed=sorted(old["id"][removed]),
+        unchanged=len(kept) - len(touched),
+    )
 
-    was = zip(corrected.index, corrected[column], strict=True)
-    corrections = [f"{old['id'][row]}: {old[column][row]} → {now}" for row, now in was]
-    kinds = {
-        "added {}": new["id"].tolist(),
-        f"corrected the {'label' if column == 'label' else 'keywords'} of {{}}": corrections,
-        "replaced {}": old["id"][replaced.index].tolist(),
-        "removed {}": old["id"][removed].tolist(),
-    }
-    changes = [
-        f"{what.format(counted(len(names), 'image'))}: {named(names, 3)}"
-        for what, names in kinds.items()
-        if names
-    ]
-    if unchanged := len(kept) - len(corrected.index.union(replaced.index)):
-        changes.append(f"already knew {counted(unchanged, 'image')}")
-    return Merged(table, changes)
+
+def _require_agreement(said: pd.DataFrame, columns: Sequence[str]) -> None:
+    repeated = said[said["matches"].duplicated(keep=False)]
+    verdicts = repeated.groupby("matches")[list(columns)].transform("nunique")
+    if len(torn := repeated[(verdicts > 1).any(axis=1)]):
+        disputes = [named(rows["id"].tolist(), 3) for _, rows in torn.groupby("matches")]
+        raise InputError(listed("these rows are one training image, but disagree:", disputes, 10))
+
+
+def _displaced(given: pd.DataFrame) -> pd.Index:
+    """The old rows whose path now leads to another image."""
+    rows = given[given["has_content"] & (given["at_path"] != NONE)]
+    pairs = zip(rows["at_path"], rows["matches"], strict=True)
+    return pd.Index([row for row, matches in pairs if row not in matches], int)
 
 
 def _free_ids(ids: list[str], taken: set[str]) -> list[str]:

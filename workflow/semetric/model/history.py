@@ -17,6 +17,8 @@ class History:
     renames: dict[str, dict[str, str]] = field(default_factory=dict)  # old → new, by table column
     columns: dict[str, str] = field(default_factory=dict)  # as `--column` gave them
     ranks: list[str] = field(default_factory=list)
+    # By table column: images corrected, replaced or removed since the settings were chosen.
+    changed: dict[str, int] = field(default_factory=dict)
 
     @classmethod
     def fitted(

@@ -4,10 +4,13 @@ import os
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
+import pandas as pd
+
 from semetric.dataset.data import Data, Given, GivenVectors, read_data
 from semetric.dataset.items import Item
-from semetric.dataset.sources.table_options import TableOptions
+from semetric.dataset.sources.tables import is_table, open_table
 from semetric.dataset.table import as_table, field_column
+from semetric.dataset.table_options import TableOptions
 from semetric.errors import InputError, named, warn
 from semetric.model.history import CONCEPTS, History
 from semetric.model.parts import Parts
@@ -20,7 +23,7 @@ def data_for(
     columns: Mapping[str, str] | Iterable[str] | None = None,
 ) -> Data:
     """With the model's columns, ranks and fields. Names that it has renamed are mapped."""
-    return with_current_names(read_for(model, given, embeddings, columns), model.history)
+    return with_current_names(read_for(model, given, embeddings, columns), model.history, model)
 
 
 def read_for(
@@ -31,8 +34,11 @@ def read_for(
 ) -> Data:
     """A folder has the labels that the model can use: class folders, or the photos' keywords."""
     history, tagger, typed = model.history, model.tagger, TableOptions.of(columns).columns
-    if typed and isinstance(given, str | os.PathLike) and os.path.isdir(given):
-        raise InputError(f"{given} is a folder. --column is for a table")
+    if typed:
+        if not is_table(given):
+            raise InputError(f"{given} is no table, and --column is for a table")
+        table = given if isinstance(given, pd.DataFrame) else os.fspath(given)
+        open_table(table, TableOptions(typed))  # it may lack remembered columns, but not these
     return read_data(
         given,
         embeddings,
@@ -45,7 +51,7 @@ def read_for(
     )
 
 
-def with_current_names(data: Data, history: History) -> Data:
+def with_current_names(data: Data, history: History, model: Parts) -> Data:
     """A notice names what was mapped."""
     if not history.renames:
         return data
@@ -65,18 +71,21 @@ def with_current_names(data: Data, history: History) -> Data:
             fields=tuple(map(now, item.fields, field_columns)),
         )
 
+    known, ancestors = set(map(history.current, model.classes)), {}
+    for label, above in listing.ancestors.items():
+        current = now(label, "label"), tuple(now(concept, CONCEPTS) for concept in above)
+        # A row from before a renaming says nothing of where a known class stands now.
+        if current == (label, above):
+            ancestors[label] = above
+        elif current[0] not in known:
+            ancestors.setdefault(*current)
     parents = {(now(child, "tags"), now(over, "tags")) for child, over in listing.keyword_parents}
     listing = replace(
         listing,
         items=list(map(renamed, listing.items)),
         imageless=sorted({now(label, "label") for label in listing.imageless}),
         keyword_parents=sorted(pair for pair in parents if pair[0] != pair[1]),
-        # Where a class stood before it was renamed or merged says nothing of where it stands now.
-        ancestors={
-            label: tuple(now(concept, CONCEPTS) for concept in above)
-            for label, above in listing.ancestors.items()
-            if history.current(label) == label
-        },
+        ancestors=ancestors,
     )
     if mapped:
         warn(f"{data.name} has names that the model has renamed. Read as {named(sorted(mapped))}")

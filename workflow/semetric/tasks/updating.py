@@ -1,34 +1,35 @@
 """A new model from an old one and what has changed since."""
 
 import os
-from collections.abc import Iterable
-from dataclasses import replace
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
-import numpy as np
 import pandas as pd
 
-from semetric.dataset import checks
-from semetric.dataset.data import SKIP_ADVICE, Data, Given, GivenVectors, readable
-from semetric.dataset.merging import NEW, Merged, matches, merge
-from semetric.dataset.sources.listing import Item, Listing, image_id
-from semetric.dataset.splitting import draw_split
-from semetric.dataset.table import as_table, columns_of, inspected, table_of
-from semetric.dataset.taxonomy_files.keyword_taxonomy import KeywordTaxonomy, words_in
-from semetric.dataset.taxonomy_files.source import TaxonomySource, read_taxonomy_source
-from semetric.describing.describing import Batch
+from semetric.dataset.data import Data, Given, GivenVectors
+from semetric.dataset.items import Listing
+from semetric.dataset.merging import merge
+from semetric.dataset.table import as_table, field_column
+from semetric.dataset.taxonomy_files.keyword_taxonomy import words_in
+from semetric.dataset.taxonomy_files.source import read_taxonomy_source
 from semetric.errors import InputError, counted, named, warn
-from semetric.model.classes import Classes
 from semetric.model.classifier import Classifier
 from semetric.model.label_texts import LabelText
 from semetric.model.parts import Parts
-from semetric.model.training_set import TrainingSet
-from semetric.tasks.features import data_for, describe_rows, needs_pixels
+from semetric.tasks.evaluating import check_expectations
+from semetric.tasks.held_images import HeldImages
+from semetric.tasks.model_data import read_for, with_current_names
+from semetric.tasks.renaming import Renaming, kind_of
+from semetric.tasks.update_rows import Described, given_rows
+from semetric.tasks.update_summary import Change, image_changes, label_changes
+from semetric.tasks.updated_images import UpdatedImages
+from semetric.tasks.updated_labels import Placing
 
-if TYPE_CHECKING:
-    pass
+if TYPE_CHECKING:  # a classifier need not load numba
+    from semetric.model.tagger import Tagger
 
-TASKS = {"label": "classification", "tags": "annotation"}
+RETUNE_SHARE = 0.2  # of the images that the settings were chosen on: corrected, replaced or removed
 
 
 def update(
@@ -38,164 +39,154 @@ def update(
     remove: Iterable[str | os.PathLike] | str,
     taxonomy: str | os.PathLike | None,
     skip: bool,
-    **options: object,
+    *,
+    replace: bool = False,
+    rename: Mapping[str, str] | None = None,
+    columns: Mapping[str, str] | Iterable[str] | None = None,
 ) -> Parts:
     """The new parts, with a sentence for each kind of change."""
-    if unsupported := [name for name, value in options.items() if value]:
-        raise InputError(f"an update does not take {named(unsupported)}")
     names = [remove] if isinstance(remove, str | os.PathLike) else remove
     remove = [os.fspath(name) for name in names]
     model.parts[0].training.require_complete("update")
-    if given is None and not remove and not taxonomy:
-        raise InputError("nothing to update with: give data, images to remove or a taxonomy")
-    taxonomy_source = read_taxonomy_source(os.fspath(taxonomy)) if taxonomy else None
-    data = (
-        Data("", as_table([]), Listing([]), {})
-        if given is None
-        else data_for(model, given, embeddings)
-    )
-    classifier, tagger = model.classifier, model.tagger
-    changes: list[str] = []
-    old = {c: p.training for c, p in (("label", classifier), ("tags", tagger)) if p}
-    rows = _rows(model, data, remove, skip, changes)
-    by_name = {"label": classifier.labels.tolist()} if classifier and classifier.text else {}
-    merged = {c: _merge(old[c], rows, c, data, len(old) > 1, by_name.get(c)) for c in old}
+    if given is None and not (remove or taxonomy or rename):
+        raise InputError("nothing to update with: give data, images to remove, names or a taxonomy")
+    data = Data("", as_table([]), Listing([]), {})
+    if given is not None:
+        data = read_for(model, given, embeddings, columns)
+    return _Update.of(model, data, rename or {}, taxonomy, remove, skip, replace).model()
 
-    unseen = rows.loc[sorted({row for m in merged.values() for row in m.table["given"]} - {NEW})]
-    batch = (
-        describe_rows(model.describers, model.descriptors, data, unseen) if len(unseen) else None
-    )
 
-    def training_set(column: str, seed: int) -> TrainingSet:
-        part = TASKS[column] if len(old) > 1 else ""
-        changes.extend(f"{part}: {change}".removeprefix(": ") for change in merged[column].changes)
-        return _training_set(old[column], merged[column].table, unseen.index, batch, seed)
+@dataclass
+class _Update:
+    old: Parts
+    images: UpdatedImages
+    placing: Placing
+    changes: list[Change]
+    changed: dict[str, int]  # as in `History`
 
-    if classifier:
-        training = training_set("label", classifier.recipe.seed)
-        classes = _classes(classifier, training, data, taxonomy_source)
-        text = classifier.text
+    @classmethod
+    def of(
+        cls,
+        model: Parts,
+        data: Data,
+        rename: Mapping[str, str],
+        taxonomy: str | os.PathLike | None,
+        remove: list[str],
+        skip: bool,
+        replacing: bool,
+    ) -> "_Update":
+        source = read_taxonomy_source(os.fspath(taxonomy)) if taxonomy else None
+        renaming = Renaming.of(model, data, rename)
+        history = renaming.remembered(model.history)
+        history = replace(history, columns=history.columns | data.options.columns)
+        data = with_current_names(data, history, model)
+        held, described = HeldImages.of(model), Described(model, data)
+        held = replace(held, table=renaming.applied(held.table))
+        rows = given_rows(held, described, remove, skip, replacing)
+        _check_unlabelled(rows, held.columns, data)
+        merged = merge(held.table, rows, held.columns)
+
+        changes = [*map(Change.of, renaming.sentences()), *image_changes(merged)]
+        if tests := int((data.table["split"] == "test").sum()):
+            changes.append(Change.remark(f"left out {counted(tests, 'test image')}"))
+        if source:
+            changes.append(Change.of(f"took the taxonomy {source.name or source.kind}"))
+        placing = Placing(data, renaming, history, source)
+        images = UpdatedImages(held, rows, merged, described)
+        return cls(model, images, placing, changes, dict(history.changed))
+
+    def model(self) -> Parts:
+        old, data, classifier, tagger = self.old, self.placing.data, None, None
+        parts = zip(self.images.held.columns, [*old.parts, *old.fields.values()], strict=True)
+        tables = {c: self.images.table(c, part.training, _by_name(part)) for c, part in parts}
+        if old.classifier:
+            classifier = self._classifier(old.classifier, "label", tables["label"])
+        if old.tagger:
+            tagger = self._tagger(old.tagger, tables["tags"])
+        fields = {
+            name: self._classifier(field, field_column(name), tables[field_column(name)])
+            for name, field in old.fields.items()
+        }
+        self.changes += map(Change.of, self.placing.changes)
+        self.changes.append(
+            Change.remark(f"described {counted(len(self.images.described.index), 'image')}")
+        )
+        event = "; ".join(change.brief for change in self.changes if change.brief)
+        new = Parts(
+            classifier,
+            tagger,
+            old.describers,
+            fields=fields,
+            changes=[change.text for change in self.changes],
+            history=replace(self.placing.history, changed=self.changed).after(
+                [event] * bool(event)
+            ),
+            candidates=old.candidates,
+        )
+        if len(test := data.table[(data.table["split"] == "test") & ~data.table["remove"]]):
+            check_expectations(new, data, test)
+        return new
+
+    def _classifier(self, old: Classifier, column: str, table: pd.DataFrame) -> Classifier:
+        corrected, text = self.images.merged.corrected[column], old.text
+        classes = self.placing.classes(old, column, table["label"].to_numpy(), corrected)
+        training = self.images.training_set(table, old.training, old.recipe.seed)
         if text and text.prompts != classes.prompts:
             reader = training.descriptors[training.position(text.feature)]
             text = LabelText.of(
-                text.feature, model.describers.folder(reader), classes.prompts, text
+                text.feature, self.old.describers.folder(reader), classes.prompts, text
             )
-        before, classifier = classifier.labels, classifier.updated(training, classes, text)
-        warn(*classifier.text_notices())
-        changes += _label_changes(before, classifier.labels, "classes")
-    if tagger:
-        training, tree = training_set("tags", tagger.problem.recipe.seed), tagger.problem.tree
-        tree = KeywordTaxonomy.under(taxonomy_source) if taxonomy_source else tree
-        tree = tree.grown(words_in(training.items.tags), data.listing.keyword_parents)
-        before, tagger = tagger.labels, tagger.updated(training, tree)
-        changes += _label_changes(before, tagger.labels, "keywords")
-    if taxonomy:
-        changes.append(f"took the taxonomy {taxonomy}")
-    changes.append(f"described {counted(len(unseen), 'image')}")
-    return Parts(classifier, tagger, model.describers, changes=changes)
+        if self._needs_tuning(old, column, old.classes.labels.tolist(), classes.labels.tolist()):
+            old = replace(old, tuned_on=0)
+        new = old.updated(training, classes, text)
+        self._note_tuning(old, new, column)
+        warn(*new.text_notices())
+        return new
+
+    def _tagger(self, old: "Tagger", table: pd.DataFrame) -> "Tagger":
+        before, tags = old.problem.vocabulary, table["tags"].to_numpy()
+        tree = self.placing.keywords(old.problem.tree, before, tags)
+        training = self.images.training_set(table, old.training, old.problem.recipe.seed)
+        if self._needs_tuning(old, "tags", before, words_in(tags)):
+            old = replace(old, tuned_on=0)
+        new = old.updated(training, tree)
+        self._note_tuning(old, new, "tags")
+        return new
+
+    def _needs_tuning(
+        self, old: "Classifier | Tagger", column: str, before: list[str], after: list[str]
+    ) -> bool:
+        """Whether the labels have changed, or many images. A part itself sees that it has grown."""
+        names, merged = self.placing.renaming.of_column(column), self.images.merged
+        renamed = {names.get(name, name) for name in before}
+        self.changes += label_changes(renamed, after, column)
+        touched = {*merged.corrected[column]["id"], *merged.replaced, *merged.removed}
+        self.changed[column] = self.changed.get(column, 0) + len(touched)
+        has_other_labels = renamed != {*after} or len(renamed) < len(before)
+        return has_other_labels or self.changed[column] > RETUNE_SHARE * old.tuned_on
+
+    def _note_tuning(
+        self, old: "Classifier | Tagger", new: "Classifier | Tagger", column: str
+    ) -> None:
+        if new.tuned_on != old.tuned_on:
+            self.changed[column] = 0
+            of = f" for the {kind_of(column)} answers" if len(self.images.held.columns) > 1 else ""
+            self.changes.append(Change.remark(f"chose the settings{of} again"))
 
 
-def _classes(
-    old: Classifier, training: TrainingSet, data: Data, taxonomy_source: TaxonomySource | None
-) -> Classes:
-    """A class that had no image keeps its place. One that has lost its last image goes."""
-    waiting = np.setdiff1d(old.classes.labels, old.training.items.labels).tolist()
-    labels = [*training.items.labels, *waiting, *(data.listing.imageless if old.text else [])]
-    placing = taxonomy_source or old.classes.taxonomy_source
-    assert placing
-    classes = Classes.placed(labels, placing, old.classes.descriptions, lenient=not taxonomy_source)
-    if taxonomy_source or len(np.setdiff1d(classes.labels, old.classes.labels)):
-        warn(*(notice for notice in classes.notices if notice not in old.classes.notices))
-    return classes
+def _by_name(part: "Classifier | Tagger") -> list[str] | None:
+    """The classes that need no image, since an image-text model reads their names."""
+    return part.labels.tolist() if isinstance(part, Classifier) and part.text else None
 
 
-def _rows(
-    model: Parts, data: Data, remove: list[str], skip: bool, changes: list[str]
-) -> pd.DataFrame:
-    """What the user says of each image, with its digest where there is a picture."""
-    table = data.table[data.table["split"] != "test"]
-    if left_out := len(data.table) - len(table):
-        changes.append(f"left out {counted(left_out, 'test image')}")
-    if not model.classifier and table["label"].any() and not table["tags"].any():
-        raise InputError(f"{data.name}: this model is a tagger, and needs a labels column (a|b|c)")
-    if not model.tagger and table["tags"].any() and not table["label"].any():
-        raise InputError(f"{data.name}: this model is a classifier, and needs a label column")
-    removals = as_table([Item(image_id(name), name, remove=True) for name in remove])
-    rows = pd.concat([table, removals], ignore_index=True)
-    rows["path"] = rows["path"].map(os.path.abspath).astype(object)
-    if not needs_pixels(model.descriptors, data):
-        return rows.assign(known=_known(model, rows))
-    rows = inspected(rows)
-    rows["known"] = _known(model, rows)
-    # A correction or a removal needs no picture.
-    excused = (rows["known"] & ~rows["path"].map(os.path.exists).astype(bool)) | rows["remove"]
-    return readable(rows.assign(problem=rows["problem"].mask(excused, "")), skip, SKIP_ADVICE)
-
-
-def _known(model: Parts, rows: pd.DataFrame) -> np.ndarray:
-    found = [matches(table_of(part.training.items), rows).map(len) > 0 for part in model.parts]
-    known = np.logical_or.reduce(found).astype(bool)
-    if strangers := rows["id"][rows["remove"] & ~known].tolist():
-        warn(f"not in the model, so not removed: {named(strangers, 5)}")
-    return known
-
-
-def _merge(
-    training: TrainingSet,
-    rows: pd.DataFrame,
-    column: str,
-    data: Data,
-    both: bool,
-    by_name: list[str] | None,
-) -> Merged:
-    old = table_of(training.items)
-    rows = rows.assign(matches=matches(old, rows), vectors_differ=False)
-    is_known, is_blank = rows["matches"].map(len) > 0, (rows[column] == "") & ~rows["remove"]
-    if column == "label" and not both and (lacking := rows["id"][is_blank & ~is_known].tolist()):
-        raise InputError(f"{data.name}: no label for {named(lacking, 5)}")
-    # No label is no verdict. No keywords are one, if there is a column for them.
-    if column == "label" or not data.listing.has_keywords:
-        if passed := rows["id"][is_blank & ~is_known].tolist():
-            what = "label" if column == "label" else "keywords"
-            warn(f"no {what}, so left out of {TASKS[column]}: {named(passed, 5)}")
-        rows, is_known = rows[~is_blank], is_known[~is_blank]
-    rows = rows[is_known | ~rows["known"] | (rows["digest"] != "") | bool(data.embeddings)].copy()
-
-    for descriptor, vectors in zip(training.descriptors, training.vectors, strict=True):
-        if found := data.embeddings.get(descriptor.name):
-            both_have = rows[(rows["matches"].map(len) > 0) & rows["id"].isin(found.ids)]
-            both_have = both_have[~both_have["remove"]]
-            now = data.vectors(descriptor.name, both_have["id"].tolist())
-            then = vectors[[own[0] for own in both_have["matches"]]]
-            differ = now.shape != then.shape or ~np.isclose(now, then, 1e-4, 1e-6).all(axis=1)
-            rows.loc[both_have.index, "vectors_differ"] |= differ
-    merged = merge(old, rows, column)
-    checks.require_usable(merged.table, [TASKS[column]], False, "after this update", by_name)
-    return merged
-
-
-def _training_set(
-    old: TrainingSet, table: pd.DataFrame, described: pd.Index, batch: Batch | None, seed: int
-) -> TrainingSet:
-    is_new, vectors = (table["old"] == NEW).to_numpy(), []
-    for descriptor, known in zip(old.descriptors, old.vectors, strict=True):
-        rows = np.empty((len(table), descriptor.width), np.float32)
-        rows[~is_new] = known[table["old"].to_numpy(int)[~is_new]]
-        if batch:
-            places = described.get_indexer(table["given"][is_new])
-            rows[is_new] = batch.vectors[descriptor.key][places]
-        vectors.append(rows)
-    items = columns_of(table.assign(split=""))  # a marked validation part would lack what is new
-    return replace(old, items=items, validation=draw_split(items, seed).validation, vectors=vectors)
-
-
-def _label_changes(before: np.ndarray, after: np.ndarray, what: str) -> list[str]:
-    kinds = {
-        f"new {what}": np.setdiff1d(after, before),
-        f"{what} gone": np.setdiff1d(before, after),
-    }
-    return [
-        f"{kind} ({len(names)}): {named(names.tolist(), 30)}"
-        for kind, names in kinds.items()
-        if len(names)
-    ]
+def _check_unlabelled(rows: pd.DataFrame, columns: list[str], data: Data) -> None:
+    """A new image needs a label, unless the model learns keywords from it."""
+    new = rows[(rows["matches"].map(len) == 0) & ~rows["remove"]]
+    for column, what, task in (
+        ("label", "label", "classification"),
+        ("tags", "keywords", "annotation"),
+    ):
+        if column in columns and (blank := new["id"][new[column].isna()].tolist()):
+            if "tags" not in columns:
+                raise InputError(f"{data.name}: no label for {named(blank, 5)}")
+            warn(f"no {what}, so left out of {task}: {named(blank, 5)}")

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from semetric.blocks import row_blocks
+from semetric.dataset.embeddings.arrays import LARGEST, outlier_notices, row_peaks
 from semetric.dataset.embeddings.dimensions import (
     NO_DIMENSION,
     counter_notices,
@@ -55,6 +56,7 @@ class EmbeddingFile:
         if "" in ids:
             raise InputError(f"{path}: row {ids.index('') + 1} of the vectors has no id")
         self.path, self._stored, self.width = path, stored, stored.shape[1]
+        self._outliers: list[str] = []
         self.ids = [image_id(name) for name in ids]
         if repeated := [name for name, count in Counter(self.ids).items() if count > 1]:
             raise InputError(f"{path}: repeated ids {named(repeated)}")
@@ -66,14 +68,19 @@ class EmbeddingFile:
     def require_finite(self, vectors: "np.ndarray | EmbeddingFile") -> None:
         """Of the file itself, or of its rows where they are in memory already."""
         blocks = row_blocks(len(self.ids), 4 * self.width, SCANNED_BYTES)
-        finite = np.concatenate([np.isfinite(vectors[block]).all(axis=1) for block in blocks])
-        if broken := [self.ids[row] for row in np.flatnonzero(~finite)]:
-            raise InputError(f"{self.path}: NaN or infinite values for {named(broken)}")
+        peaks = np.concatenate([row_peaks(vectors[block]) for block in blocks])
+        for what, is_broken in (
+            ("NaN or infinite values", ~np.isfinite(peaks)),
+            (f"values beyond {LARGEST:.0e}", peaks > LARGEST),
+        ):
+            if broken := [self.ids[row] for row in np.flatnonzero(is_broken)]:
+                raise InputError(f"{self.path}: {what} for {named(broken)}")
+        self._outliers = outlier_notices(peaks, self.ids)
 
     def notices(self, vectors: np.ndarray) -> list[str]:
-        """Columns left out or, by these of its rows, kept in doubt."""
+        """Columns left out or, by these of its rows, kept in doubt, and any outliers found."""
         found = counter_notices(vectors) if self._notices is None else self._notices
-        return [f"{self.path}: {sentence}" for sentence in found]
+        return [f"{self.path}: {sentence}" for sentence in found + self._outliers]
 
 
 def read_embeddings(path: str) -> Embeddings:

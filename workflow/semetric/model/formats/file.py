@@ -18,7 +18,7 @@ from semetric.model.training_set import TrainingSet
 from semetric.storage.hdf5 import Content, read_content, read_header
 
 CANDIDATE = Entries(Candidate, "features score seconds chosen")
-HISTORY = Entries(History, "events renames columns ranks")
+HISTORY = Entries(History, "events renames columns ranks changed")
 
 
 def model_content(model: Parts, path: str) -> Content:
