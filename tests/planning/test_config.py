@@ -1,16 +1,36 @@
 import pytest
+import yaml
 
 from semetric import InputError, registry
 from semetric.bundle import ROOT
 from semetric.dataset.shards import shard_rows
+from semetric.descriptors import networks
 from semetric.planning import checking as configs
 from semetric.planning.checking import complete
 from semetric.planning.yaml_files import read_config
-from semetric.storage import networks
 
 
 def config(**classification):
     return {"datasets": {"d": {"images": "."}}, "classification": classification}
+
+
+def dataset(**keys):
+    return {"datasets": {"d": keys}, "annotation": {}}
+
+
+def test_the_config_as_it_ran_gives_the_same_config():
+    completed = complete(config(k=3, features="color + gist"))
+    assert "backoff: 90" in completed.text and complete(yaml.safe_load(completed.text)) == completed
+
+
+@pytest.mark.parametrize(("name", "kind"), [("lab/plain", "clip"), ("lab/eclipse-clips", "vit")])
+def test_a_network_reads_text_by_its_own_config_and_not_by_its_name(
+    name, kind, tmp_path, monkeypatch
+):
+    (tmp_path / "config.json").write_text(f'{{"model_type": "{kind}"}}')
+    monkeypatch.setattr("huggingface_hub.hf_hub_download", lambda _, file: str(tmp_path / file))
+    given = config(features=["color+net", "gist"]) | {"descriptors": {"net": {"model": name}}}
+    assert complete(given).classification.text_features == ["color+net"] * (kind == "clip")
 
 
 def test_defaults_and_single_values():
@@ -37,6 +57,8 @@ def test_defaults_and_single_values():
         ({"datasets": {"my set": {"images": "."}}, "annotation": {}}, ["'my set'", "letters"]),
         ({"datasets": {"d": {}}, "annotation": {}}, ["exactly one of images, manifest, lear"]),
         ({"datasets": {"d": {"images": "."}}}, ["add a classification or an annotation"]),
+        (dataset(images=".", ranks="family"), ["datasets.d", "are for a manifest"]),
+        (dataset(manifest=".", ranks="family", taxonomy="flat"), ["so remove taxonomy"]),
         ({"classification": {}}, ["'datasets' is a required"]),
         (config() | {"descriptors": {"gist": {"size": 64}}}, ["descriptors.gist", "'size'"]),
         (config() | {"descriptors": {"vit": {"size": 64}}}, ["descriptors.vit", "needs a model"]),

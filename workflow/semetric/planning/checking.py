@@ -24,7 +24,6 @@ from semetric.storage.records import typed
 
 TASKS = ("classification", "annotation")
 WORDNET_KEYS = {"concepts", "within", "ic"}
-EXISTS = {"file": os.path.isfile, "folder": os.path.isdir, "file or folder": os.path.exists}
 MOST_RUNS = 20_000
 
 
@@ -202,7 +201,7 @@ def _dataset_problems(config: Typed) -> Iterator[str]:
         if not any(name in config[task]["datasets"] for task in _tasks(config)):
             continue
         for holder, key, what in _paths(dataset):
-            if not EXISTS[what](holder[key]):
+            if not (os.path.isdir if what == "folder" else os.path.isfile)(holder[key]):
                 yield f"datasets.{name}.{key}: no {what} {holder[key]!r}"
 
 
@@ -210,8 +209,9 @@ def _paths(dataset: Typed) -> Iterator[tuple[Typed, str, str]]:
     """Where the dataset names something on disk: the mapping, its key, and its kind."""
     if "archive" not in dataset:
         yield from ((dataset, key, "folder") for key in ("images", "lear") if key in dataset)
-        if "manifest" in dataset:
-            yield dataset, "manifest", "file or folder"  # some programs export a folder
+        if "manifest" in dataset:  # some programs export a folder
+            is_folder = os.path.isdir(os.path.expanduser(dataset["manifest"]))
+            yield dataset, "manifest", "folder" if is_folder else "file"
     elif not is_address(dataset["archive"]["source"]):
         yield dataset["archive"], "source", "file"
     for key in ("concepts", "ic", "taxonomy", "descriptions"):
