@@ -171,7 +171,8 @@ def as_typed(cell: str) -> str:
 def write_rows(stream: TextIO, rows: Iterable[Sequence[Any]]) -> None:
     for row in rows:
         # Some locales split at semicolons or tabs, which would start a new cell inside a name.
-        risky = any(isinstance(cell, str) and {";", "\t"} & set(cell) for cell in row)
+        # A lone carriage return would start a new row.
+        risky = any(isinstance(cell, str) and {";", "\t", "\r"} & set(cell) for cell in row)
         quoting: Any = csv.QUOTE_NONNUMERIC if risky else csv.QUOTE_MINIMAL
         csv.writer(stream, lineterminator="\n", quoting=quoting).writerow(map(as_text, row))
 

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, cast
 
 from semetric.dataset.items import image_id, notice, on_disk
 from semetric.dataset.list_cells import Cell
@@ -55,7 +55,8 @@ def list_images(
     Rows that repeat an image give it once, with "|" between the values in which they differ.
     """
     options = TableOptions(TableOptions.of(columns).columns, remembered=remembered)
-    parts = [given] if isinstance(given, str | os.PathLike) or is_table(given) else list(given)
+    is_one = isinstance(given, str | os.PathLike) or is_table(given)
+    parts: list[Any] = [given] if is_one else list(cast(Iterable, given))
     images, notices, loose = [], [], []
     for part in parts:
         source = os.fspath(part) if isinstance(part, str | os.PathLike) else part

@@ -28,7 +28,7 @@ def with_classes_or_keywords(table: TextTable, learns: str) -> TextTable:
     heading = table.taken_column("label")
     cells = with_lists(table.cells("label"), heading)
     names = [name and image_id(name) for name in table.texts(name_column(table))]
-    labels_of = defaultdict(set)
+    labels_of: dict[str, set[str]] = defaultdict(set)
     for name, cell in zip(names, cells, strict=True):
         labels_of[name].update(map(same_text, _words(cell)))
     several = [name for name, labels in labels_of.items() if name and len(labels) > 1]

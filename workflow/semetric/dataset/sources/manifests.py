@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 from semetric.dataset.items import SPLITS, Item, Listing, image_id, notice, on_disk
-from semetric.dataset.keywords import leaves, read_keywords
+from semetric.dataset.keywords import Lineage, leaves, read_keywords
 from semetric.dataset.sources.label_kinds import with_classes_or_keywords
 from semetric.dataset.sources.rank_columns import listed_ancestors, read_ancestors
 from semetric.dataset.sources.tables import (
@@ -44,7 +44,7 @@ def read_manifest(given: Table, options: TableOptions, labelled: bool = True) ->
     tags, parents, notices = _keywords(table, spellings)
     items, imageless, doubts = _items(table, labels, tags, fields)
     notices = [*table.notices, *notices, *doubts]
-    ancestors = {}
+    ancestors: dict[str, Lineage] = {}
     if ranks and not (any(labels) or options.remembered):
         raise InputError(f"{table.name}: ranks stand above classes, and no row has one in label")
     if ranks and all(rank.lower() in table for rank in ranks):

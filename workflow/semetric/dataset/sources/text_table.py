@@ -43,7 +43,7 @@ class TextTable:
     def __len__(self) -> int:
         return len(self.numbers)
 
-    def __contains__(self, column: str) -> bool:
+    def __contains__(self, column: object) -> bool:
         return column in self.columns
 
     def heading(self, column: str) -> str:

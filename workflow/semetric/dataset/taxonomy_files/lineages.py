@@ -7,7 +7,6 @@ a header of ranks an empty cell is an unknown rank. Under `label` alone, rows ha
 import csv
 import io
 from collections.abc import Mapping, Sequence
-from itertools import accumulate
 
 from semetric.dataset.spreadsheets import same_text
 from semetric.dataset.taxonomy_files.ranks import Lineage, nodes_of
@@ -30,8 +29,10 @@ def read_lineages(table: str) -> tuple[list[str], dict[str, Lineage]]:
 def lineages_graph(table: str) -> Above:
     """An unknown rank takes the name below it, which relates its label to no other."""
     _, ancestors = read_lineages(same_text(table))
-    lineages = {
-        tuple(accumulate([label, *above[::-1]], lambda below, own: own or below))[::-1]
-        for label, above in ancestors.items()
-    }
+    lineages = set()
+    for label, above in ancestors.items():
+        upwards = [label]
+        for name in reversed(above):
+            upwards.append(name or upwards[-1])
+        lineages.add(tuple(reversed(upwards)))
     return parents_by_name(nodes_of(lineages, {*ancestors})[0])

@@ -100,7 +100,8 @@ def _values(table: TextTable, column: str) -> list[str]:
 
 def _links(media: TextTable, observations: TextTable) -> tuple[dict[int, list[int]], ...]:
     """For each media file, the observations of it alone, and those of its event."""
-    own, of_event = defaultdict(list), defaultdict(list)
+    own: dict[int, list[int]] = defaultdict(list)
+    of_event: dict[int, list[int]] = defaultdict(list)
     rows_with: dict[tuple[str, str], list[int]] = defaultdict(list)
     for column in ("mediaid", "eventid"):
         for row, name in enumerate(_values(media, column)):

@@ -47,13 +47,7 @@ class Files:
         return os.path.isfile(on_disk(os.path.join(self.table.folder, path)))
 
     def _ending_in(self, name: str) -> str:
-        ending = f"/{image_id(name).lstrip('/')}"
-        top = image_id(os.path.abspath(self.table.folder))
-        paths = [
-            path
-            for path in self._by_name.get(ending.rpartition("/")[2], [])
-            if any(f"{top}/{own}".endswith(ending) for own in (path, os.path.splitext(path)[0]))
-        ]
+        paths = self._by_ending.get(image_id(name).lstrip("/"), [])
         if len(paths) > 1:  # train.csv speaks of train/1.jpg, and not of test/1.jpg
             stem = PurePath(self.table.name).stem
             near = [path for path in paths if stem in PurePath(path).parent.parts]
@@ -67,13 +61,19 @@ class Files:
         return paths[0] if paths else ""
 
     @cached_property
-    def _by_name(self) -> dict[str, list[str]]:
-        """Paths by file name, with and without the extension. A DataFrame has no folder."""
-        paths, top = defaultdict(list), os.path.join(self.table.folder or ".", "")
-        for found in images_under(top, LeftOut()) if os.path.isfile(self.table.name) else ():
+    def _by_ending(self) -> dict[str, list[str]]:
+        """Paths by each of their endings, with and without the extension."""
+        paths: dict[str, list[str]] = defaultdict(list)
+        if not os.path.isfile(self.table.name):  # a DataFrame has no folder to search
+            return paths
+        top = os.path.join(self.table.folder or ".", "")
+        own_name = os.path.basename(image_id(os.path.abspath(top)))
+        for found in images_under(top, LeftOut()):
             path = image_id(found.removeprefix(top))
-            for name in {os.path.basename(path), PurePath(path).stem}:
-                paths[name].append(path)
+            for spelt in {path, os.path.splitext(path)[0]}:
+                parts = [own_name, *spelt.split("/")]
+                for start in range(len(parts)):
+                    paths["/".join(parts[start:])].append(path)
         return paths
 
 
