@@ -24,22 +24,26 @@ def chromium():
 
 
 @contextmanager
-def watched(browser):
-    """A tab with a storage of its own. Fails on a console error, a dialog or a request."""
+def watched(browser, local_images=False, **device):
+    """A tab with a storage of its own. Fails on a console error, a dialog or a request.
+
+    With `local_images` the page may look for image files, which need not be there.
+    """
     events, requests = [], []
-    with browser.new_context(offline=True) as context:
+    with browser.new_context(offline=True, **device) as context:
         page = context.new_page()
         for event in ("console", "pageerror", "dialog"):
             page.on(event, lambda happened: events.append(str(happened)))
         page.on("request", lambda request: requests.append(request))
         yield page
-        fetched = [request.url for request in requests if not _opens_a_file(request)]
-    assert not events
+        fetched = [request.url for request in requests if not _opens_a_file(request, local_images)]
+    assert not [event for event in events if not (local_images and "FILE_NOT_FOUND" in event)]
     assert not [url for url in fetched if not url.startswith("data:")]
 
 
-def _opens_a_file(request):
-    return request.is_navigation_request() and request.url.startswith("file:")
+def _opens_a_file(request, local_images):
+    is_image = local_images and request.resource_type == "image"
+    return (request.is_navigation_request() or is_image) and request.url.startswith("file:")
 
 
 def go(page, address):

@@ -7,11 +7,14 @@ from PIL import Image
 
 from semetric.blocks import in_threads
 from semetric.dataset.columns import Columns
+from semetric.dataset.images.formats import open_image
 from semetric.dataset.images.reading import read_image
+from semetric.dataset.items import on_disk
 from semetric.errors import InputError
 
 SIDE, SMALL_SIDE = 128, 80
 MOST_PICTURES = 8_000
+FOR_BROWSERS = ("JPEG", "MPO", "PNG", "WEBP", "GIF", "BMP", "AVIF")
 
 
 class Album:
@@ -55,6 +58,16 @@ def thumbnail(path: str, side: int) -> str | None:
     picture.thumbnail((side, side))
     picture.save(content := io.BytesIO(), "WEBP", quality=70, method=1)
     return data_address("image/webp", content.getvalue())
+
+
+def pixels_in_browser(path: str) -> int | None:
+    """The size of a readable file, or None if a browser would not show it as `read_image` does."""
+    with open(on_disk(path), "rb") as file:
+        stored = open_image(file)
+        is_deep = ";16" in str(stored.tile)  # 12-bit values would be almost black
+        return (
+            stored.width * stored.height if stored.format in FOR_BROWSERS and not is_deep else None
+        )
 
 
 def data_address(media_type: str, content: bytes) -> str:

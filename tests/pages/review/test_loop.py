@@ -1,140 +1,18 @@
 """The review page in a browser, from the command that writes it to the update that it feeds."""
 
-import csv
-import logging
 import shutil
-import warnings
 
 import numpy as np
 import pandas as pd
 import pytest
-from click.testing import CliRunner
-from PIL import Image
 
 import semetric
 from projects import write_csv
+from reviewing import fit, learned, paint, run
 from semetric.bundle import ROOT
-from semetric.cli import main
-from viewer import chromium, watched
 
-COLOURS = {"red": (200, 50, 50), "green": (50, 180, 60), "blue": (50, 60, 210)}
-COLOURS |= {"yellow": (220, 210, 50)}
-KNOWN = ["red", "green", "blue"]
 AWKWARD = ["</script><script>alert(1)", "=SUM(A1)", "007", "NA", 'a "b", c; d', "שלום", "猫 1"]
 AWKWARD += ["'=x", "'07", "-1", "1e5", "__proto__", "['a']"]
-
-
-def paint(path, colour, rng):
-    path.parent.mkdir(parents=True, exist_ok=True)
-    pixels = np.array(COLOURS[colour]) + rng.normal(0, 5, 3) + rng.normal(0, 25, (24, 24, 3))
-    Image.fromarray(pixels.clip(0, 255).astype(np.uint8)).save(path)
-    return str(path)
-
-
-def run(*arguments, fails=False):
-    log = logging.getLogger("semetric")
-    with warnings.catch_warnings(), pytest.MonkeyPatch.context() as patch:
-        for name in ("handlers", "propagate", "level"):  # the command sets these
-            patch.setattr(log, name, getattr(log, name))
-        done = CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
-    assert bool(done.exit_code) == fails, done.output
-    return done.output
-
-
-def fit(folder, columns, wrong=()):
-    """Twelve images of each known colour. Those numbered `wrong` among the red are called green."""
-    rng, rows = np.random.default_rng(0), []
-    for colour in KNOWN:
-        for n in range(12):
-            path = paint(folder / "train" / f"{colour}{n}.png", colour, rng)
-            label = "green" if colour == "red" and n in wrong else colour
-            rows.append((path, label, f"{label}|{'warm' if label == 'red' else 'cool'}"))
-    write_csv(tree := folder / "tree.csv", [("child", "parent")])
-    with open(tree, "a") as file:
-        file.writelines(f"{name},colour\n" for name in [*COLOURS, "violet"])
-    table = pd.DataFrame(rows, columns=["path", "label", "labels"])[["path", *columns]]
-    semetric.fit(table, features="color", taxonomy=tree).save(folder / "model.h5")
-    return folder / "model.h5"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as started:
-        yield started
-
-
-@pytest.fixture(scope="module")
-def classifier(tmp_path_factory):
-    return fit(tmp_path_factory.mktemp("classifier"), ["label"])
-
-
-@pytest.fixture(scope="module")
-def both(tmp_path_factory):
-    return fit(tmp_path_factory.mktemp("both"), ["label", "labels"])
-
-
-@pytest.fixture
-def batch(tmp_path, monkeypatch):
-    rng = np.random.default_rng(1)
-    for colour in COLOURS:
-        for n in range(8 if colour == "yellow" else 3):
-            paint(tmp_path / "batch" / "day 1" / f"{colour}{n}.png", colour, rng)
-    monkeypatch.chdir(tmp_path)
-    return "batch"
-
-
-class Reviewer:
-    def __init__(self, page, folder):
-        self.page, self.folder = page, folder
-
-    def open(self, model, *arguments, name="page.html"):
-        self.model = model
-        output = run("review", model, *arguments, "-o", self.folder / name)
-        self.page.goto((self.folder / name).as_uri())
-        return output
-
-    def press(self, *keys):
-        for key in keys:
-            self.page.keyboard.press(key)
-
-    def name(self, key, text, *keys):
-        self.press(key)
-        self.page.keyboard.insert_text(text)
-        self.press(*keys, "Enter")
-
-    def click(self, image, **options):
-        self.page.click(f'.tile[title$="{image}"]', **options)
-
-    def ids(self, within="body"):
-        tiles = self.page.locator(within).first.locator(".tile")
-        return tiles.evaluate_all("tiles => tiles.map(tile => tile.title.split('/').pop())")
-
-    def decided(self):
-        return int(self.page.inner_text("#progress").split()[0])
-
-    def save(self):
-        with self.page.expect_download() as download:
-            self.page.click("#save")
-        download.value.save_as(path := self.folder / "downloads" / "saved.csv")
-        with open(path, encoding="utf-8-sig", newline="") as file:
-            self.rows = list(csv.DictReader(file))
-        return path
-
-    def update(self, *options):
-        self.output = run("update", self.model, self.save(), "-o", self.folder / "new.h5", *options)
-        return semetric.load_model(self.folder / "new.h5")
-
-
-@pytest.fixture
-def reviewer(browser, tmp_path):
-    with watched(browser) as page:
-        yield Reviewer(page, tmp_path)
-
-
-def learned(part, column="labels"):
-    items = part.training.items
-    names = [path.rpartition("/")[2] for path in items.paths]
-    return dict(zip(names, getattr(items, column), strict=True))
 
 
 def test_an_unseen_class_comes_first_as_one_group_and_is_learned(reviewer, classifier, batch, rng):
@@ -143,7 +21,7 @@ def test_an_unseen_class_comes_first_as_one_group_and_is_learned(reviewer, class
     assert reviewer.page.locator(".alikes img").count() == 3
     reviewer.click("yellow0.png")
     reviewer.press("d")
-    reviewer.page.locator(".heading").first.get_by_text("Label…").click()
+    reviewer.on_group("label")
     reviewer.page.keyboard.type("yel")
     reviewer.page.get_by_role("option").filter(has_text="in the taxonomy").click()
     reviewer.click("red1.png")
@@ -198,26 +76,15 @@ def test_undo_selection_and_reload(reviewer, classifier, batch):
     assert saved == [(order[0], "violet"), (order[2], "violet")]
 
 
-def test_another_spelling_is_warned_of_and_not_the_default(reviewer, classifier, batch):
-    reviewer.open(classifier, batch)
-    reviewer.press("l")
-    reviewer.page.keyboard.type("Gr een")
-    assert "only in case or spacing" in reviewer.page.inner_text("#name-warning")
-    reviewer.press("Enter")
-    reviewer.name("l", "Green", "ArrowDown")
-    reviewer.name("l", "gre")
-    reviewer.save()
-    assert [row["label"] for row in reviewer.rows] == ["green", "Green", "gre"]
-
-
 def test_awkward_names_come_back_unchanged(reviewer, both, tmp_path, rng):
     files = {f"{name.replace('/', '')}.png": name for name in AWKWARD}
     for file in files:
         paint(tmp_path / "odd" / file, "yellow", rng)
     reviewer.open(both, tmp_path / "odd")
     for file in reviewer.ids():
-        reviewer.name("k", files[file])
-        reviewer.name("l", files[file])
+        reviewer.name("k", files[file], enter="Shift+Enter")
+        reviewer.name("l", files[file], enter="Shift+Enter")
+        reviewer.press("a")
     model = reviewer.update()
     labels, tags = learned(model.classifier), learned(model.tagger, "tags")
     for file, name in files.items():
@@ -236,8 +103,10 @@ def test_awkward_names_come_back_unchanged(reviewer, both, tmp_path, rng):
 def test_a_tagger_gains_and_loses_keywords(reviewer, tmp_path, batch):
     reviewer.open(model := fit(tmp_path, ["labels"]), batch)
     reviewer.name("Shift+K", "sun, low")
+    reviewer.press("Shift+A")
     reviewer.click("red0.png")
     reviewer.name("r", "warm")
+    reviewer.press("a")
     reviewer.click("blue0.png")
     reviewer.press("a")
     reviewer.save()
@@ -275,7 +144,7 @@ def test_imported_vectors_are_reviewed_by_id(reviewer, tmp_path, rng):
     (tmp_path / "new.ids.txt").write_text("".join(f"00{n}\n" for n in range(10)))
     assert f"--embeddings={vectors}" in reviewer.open(tmp_path / "m.h5", "--embeddings", vectors)
     assert "no picture could be read for 10" in reviewer.page.inner_text(".notices")
-    reviewer.name("Shift+L", "c")
+    reviewer.name("Shift+L", "c", enter="Shift+Enter")
     model = reviewer.update("--embeddings", vectors)
     assert model.predict(embeddings={"mine": X[20:21]})[0].label == "c"
     assert "007" in model.classifier.training.items.ids

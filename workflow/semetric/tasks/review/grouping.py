@@ -37,6 +37,16 @@ def doubtful_groups(
     return sorted(groups, key=lambda rows: (not flagged[rows].any(), -doubts[rows].mean()))
 
 
+def largest_groups(looks: np.ndarray) -> list[np.ndarray]:
+    """Rows by group, the largest first. A group starts with its most typical image."""
+
+    def typical_first(rows: np.ndarray) -> np.ndarray:
+        return rows[np.argsort(np.linalg.norm(looks[rows] - looks[rows].mean(axis=0), axis=1))]
+
+    groups = _similar(looks, np.arange(len(looks)), looks)
+    return sorted(map(typical_first, groups), key=len, reverse=True)
+
+
 def _similar(looks: np.ndarray, rows: np.ndarray, known: np.ndarray) -> list[np.ndarray]:
     if len(rows) < 2:
         return [rows] if len(rows) else []

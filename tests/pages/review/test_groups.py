@@ -1,6 +1,6 @@
 import numpy as np
 
-from semetric.tasks.grouping import doubtful_groups
+from semetric.tasks.review.grouping import doubtful_groups
 
 
 def test_a_lone_flagged_image_is_not_buried_in_a_sure_group(rng):

@@ -1,0 +1,1 @@
+"""Images laid out for a person to decide: answers, training labels, or photos without either."""
