@@ -36,11 +36,11 @@ def run(*arguments, fails=False):
     return done.output
 
 
-def fit(folder, columns, wrong=()):
-    """Twelve images of each known colour. Those numbered `wrong` among the red are called green."""
+def fit(folder, columns, wrong=(), each=12):
+    """Images of each known colour. Those numbered `wrong` among the red are called green."""
     rng, rows = np.random.default_rng(0), []
     for colour in KNOWN:
-        for n in range(12):
+        for n in range(each):
             path = paint(folder / "train" / f"{colour}{n}.png", colour, rng)
             label = "green" if colour == "red" and n in wrong else colour
             rows.append((path, label, f"{label}|{'warm' if label == 'red' else 'cool'}"))

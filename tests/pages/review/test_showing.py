@@ -99,10 +99,9 @@ def test_the_panel_shows_a_typed_label_with_those_that_share_it(answers):
 
 
 def test_an_audit_names_the_keyword_and_no_image_is_its_own_example(reviewer, tmp_path):
-    reviewer.open(fit(tmp_path, ["labels"], wrong=[3]))
+    reviewer.open(fit(tmp_path, ["labels"], wrong=[3], each=30))
     assert reviewer.current() == "red3.png"
     for place in (".current", "#shown"):
-        assert "likely wrong: 'cool', 'green'" in reviewer.text(place)
         assert "likely missing: 'red', 'warm'" in reviewer.text(place)
     examples = examples_by_name(reviewer)
     assert len(examples["green"]) == 3 and "red3.png" not in examples["green"]

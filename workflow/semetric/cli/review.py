@@ -42,9 +42,7 @@ MODEL_SUFFIXES = (".h5", ".hdf5")
     show_default=True,
     help="Images to show: the most doubtful or, with no model, a random choice.",
 )
-@click.option(
-    "--column", multiple=True, metavar="ROLE=COLUMN", help="For a table, as in path=file."
-)
+@options.column
 @options.embeddings
 @options.network
 def command(
@@ -54,7 +52,7 @@ def command(
     sample: int | None,
     only: tuple[str, ...],
     limit: int,
-    column: tuple[str, ...],
+    columns: tuple[str, ...],
     embeddings: tuple[str, ...],
     network: tuple[str, ...],
 ) -> None:
@@ -86,7 +84,7 @@ def command(
     options.show_bars(always=False)
     if path:
         model, vectors = options.opened(path, network, embeddings)
-        request = Request(data, vectors, column)
+        request = Request(data, vectors, columns)
         if sample:
             review = review_sample(model, request, only, sample)
         elif has_batch:
@@ -94,7 +92,11 @@ def command(
         else:
             review = review_audit(model, limit)
     else:
-        request = Request(data, options.by_name("--embeddings", embeddings, ["imported"]), column)
+        request = Request(
+            data,
+            options.by_name("--embeddings", embeddings, [Path(e).stem for e in embeddings]),
+            columns,
+        )
         review = review_unlabelled(request, network, limit)
 
     saved = f"{Path(output).stem}.csv"
@@ -103,7 +105,7 @@ def command(
     if not path:
         words = ["fit", saved, "-o", _unused(Path("model.h5"))]
     elif sample:
-        words = ["count", path, *data, "--checked", saved, *(f"--column={own}" for own in column)]
+        words = ["count", path, *data, "--checked", saved, *(f"--column={own}" for own in columns)]
     else:
         old = path if review.can_update else "NEW_FIT.h5"
         words = ["update", old, saved, "-o", _unused(Path(path))]

@@ -10,6 +10,7 @@ from semetric.dataset.sources.text_table import REVIEWED
 from semetric.errors import InputError, counted
 from semetric.pages.pictures import pixels_in_browser, thumbnail
 from semetric.pages.rendering import as_json, digest, render
+from semetric.tasks.checked_sample import DRAWN
 from semetric.tasks.review.records import Review
 
 MARK = b'<meta name="generator" content="semetric review'
@@ -53,7 +54,7 @@ def summary(review: Review) -> str:
 def review_page(review: Review, model_path: str, path: str, saved: str, next_command: str) -> str:
     """The page to write at `path`. It calls its CSV `saved`, and then shows `next_command`."""
     pictures = _pictures(review)
-    content = as_json(asdict(review) | {"pictures": pictures, "mark": REVIEWED})
+    content = as_json(asdict(review) | {"pictures": pictures, "mark": REVIEWED, "drawn": DRAWN})
     folder = os.path.dirname(os.path.abspath(path))
     return render(
         "review",

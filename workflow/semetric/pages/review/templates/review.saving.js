@@ -27,7 +27,7 @@ function csvColumns(rows) {
   if (rows.some((row) => cases[row].group)) columns.set("group", (row) => cases[row].group);
   if (isAudit || isSample) columns.set("remove", (row) => (isDropped(row) ? "yes" : ""));
   columns.set(review.mark, stateOf);
-  if (isSample) columns.set("semetric_sample", () => String(cases.length));
+  if (isSample) columns.set(review.drawn, () => String(cases.length));
   return columns;
 }
 
