@@ -13,6 +13,16 @@ def rng():
 
 
 @pytest.fixture(scope="session")
+def dinov2_folder():
+    from semetric.storage.networks import NetworkUnavailable, fetch_network
+
+    try:
+        return fetch_network("facebook/dinov2-small").folder
+    except NetworkUnavailable as error:
+        pytest.skip(str(error))
+
+
+@pytest.fixture(scope="session")
 def benchmark_data():
     folder = Path(os.environ.get("SEMETRIC_DATA", Path(__file__).parents[2] / "shared" / "data"))
     if not folder.is_dir():

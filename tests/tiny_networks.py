@@ -11,7 +11,8 @@ import transformers
 from PIL import Image
 from safetensors.torch import load_file, save_file
 
-from semetric.descriptors.deep import Network
+from semetric.descriptors.deep import DeepNetwork
+from semetric.descriptors.pixels import square
 
 SIZE, PATCHES = 32, 16
 MEAN, DEVIATION = [0.3, 0.5, 0.6], [0.2, 0.3, 0.4]
@@ -28,6 +29,11 @@ LETTERS = [*string.ascii_lowercase, *(f"{letter}</w>" for letter in string.ascii
 CLIP_WORDS = ["<|startoftext|>", *LETTERS, "<|endoftext|>"]
 TEXT = LAYERS | {"vocab_size": 64, "bos_token_id": 0, "eos_token_id": len(CLIP_WORDS) - 1}
 TOWERS = {"vision_config": VIT, "text_config": TEXT}
+
+
+class Network(DeepNetwork):
+    def __call__(self, pictures):
+        return self.embed(np.array([square(picture, self.size) for picture in pictures]))[:, -1]
 
 
 def pooled(model, pixels):

@@ -1,31 +1,30 @@
 """Sixteen-bit arithmetic. A processor without it emulates it, so these run anywhere."""
 
-import threading
 from dataclasses import replace
 
 import numpy as np
 import pytest
 
+from semetric.descriptors.networks import has_deep
 from semetric.errors import InputError, InputWarning
-from semetric.storage import networks
 
-if not networks.has_deep():
+if not has_deep():
     pytest.skip("needs the extra [deep]: make deep", allow_module_level=True)
 
 import torch
 
 from projects import class_folders
 from semetric import fit, load_model
-from semetric.descriptors import attention, deep, dtypes
-from semetric.descriptors.deep import Network
-from semetric.descriptors.describer import NETWORK_BATCH, Describer, Descriptor
-from tiny_networks import PICTURES, SIZE, edit_weights, saved
+from semetric.describing.describing import Describers
+from semetric.descriptors import attention, deep, devices
+from semetric.descriptors.describer import Descriptor
+from tiny_networks import PICTURES, SIZE, Network, edit_weights, saved
 
 
 @pytest.fixture
 def hardware(monkeypatch):
     fast = ["bfloat16"]
-    monkeypatch.setattr(dtypes, "fast_dtypes", lambda: fast)
+    monkeypatch.setattr(devices, "fast_dtypes", lambda: fast)
     return fast
 
 
@@ -46,14 +45,11 @@ def test_auto_takes_16_bits_where_they_are_there_and_agree(folder, hardware, mon
 
 
 @pytest.mark.parametrize("kind", ["Dinov2Model", "SiglipVisionModel"])
-def test_packed_weights_and_short_passes_give_what_autocast_does(
-    kind, hardware, tmp_path, monkeypatch
-):
+def test_short_passes_give_what_one_pass_does(kind, hardware, tmp_path, monkeypatch):
     saved(tmp_path, kind)
     with monkeypatch.context() as patch:
         patch.setattr(deep, "CACHED_PIXELS", 2 * SIZE**2)
         found = Network(str(tmp_path), SIZE, dtype="bfloat16")(PICTURES * 3)
-    monkeypatch.setattr(deep, "pack_linear_layers", lambda model: None)
     plain = Network(str(tmp_path), SIZE, dtype="bfloat16")(PICTURES * 3)
     np.testing.assert_allclose(found, plain, atol=0.01)
 
@@ -87,14 +83,23 @@ def test_an_overflow_in_float16_is_never_a_vector(folder, hardware, tmp_path):
         tmp_path / "net", lambda w: {n: t * 1e8 if "fc1.w" in n else t for n, t in w.items()}
     )
     assert Network(folder, SIZE, dtype="auto").dtype == "float32"
+    half = Descriptor.named("net", {"model": folder, "size": SIZE, "dtype": "float16"})
     with pytest.raises(InputError, match="not finite in float16"):
-        Network(folder, SIZE, dtype="float16")(PICTURES)
+        Describers().read([half], PICTURES)
+
+
+def test_a_gpu_that_is_asked_for_and_absent_is_an_error(folder, monkeypatch):
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: 0)
+    for device, message in (("cuda", "was asked for, but this PyTorch"), ("gpu", "is none of")):
+        monkeypatch.setenv("SEMETRIC_DEVICE", device)
+        with pytest.raises(InputError, match=message):
+            Network(folder, SIZE)
 
 
 def test_a_model_stored_without_a_dtype_keeps_float32(folder, hardware):
     stored = replace(Descriptor.named("dinov2"), settings={"model": folder, "size": SIZE})
     np.testing.assert_array_equal(
-        Describer(stored, folder)(PICTURES), Network(folder, SIZE)(PICTURES)
+        Describers().read([stored], PICTURES).of([stored])[0], Network(folder, SIZE)(PICTURES)
     )
 
 
@@ -106,26 +111,9 @@ def test_a_model_records_its_dtype_and_says_where_it_cannot_be_had(folder, hardw
     hardware.clear()
     fit(tmp_path / "photos", **settings).save(tmp_path / "full.h5")
     model = load_model(tmp_path / "half.h5")
-    with pytest.warns(InputWarning, match="runs in float32, since this machine lacks bfloat16"):
+    with pytest.warns(InputWarning, match="runs in float32, as this machine lacks bfloat16"):
         assert model.predict(tmp_path / "photos/a/0.png")[0].label == "a"
     hardware.append("bfloat16")
     for name, dtype in (("half", "bfloat16"), ("full", "float32")):
         model = load_model(tmp_path / f"{name}.h5")
         assert model.describers.settled(model.descriptors[0]).dtype == dtype
-
-
-def test_the_next_images_are_decoded_while_the_network_runs(folder, monkeypatch):
-    describer = Describer(Descriptor.named("dinov2", {"size": SIZE, "dtype": "float32"}), folder)
-    all_decoded, embed = threading.Event(), describer.network.embed
-
-    def images():
-        yield from PICTURES[:1] * NETWORK_BATCH + PICTURES[1:2]
-        all_decoded.set()
-
-    def waiting(squares):
-        assert all_decoded.wait(20)
-        return embed(squares)
-
-    expected = describer.network(PICTURES[:2])
-    monkeypatch.setattr(describer.network, "embed", waiting)
-    np.testing.assert_allclose(describer(images())[-2:], expected, atol=1e-5)

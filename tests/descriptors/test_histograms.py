@@ -5,9 +5,10 @@ import numpy as np
 import pytest
 from sklearn.cluster import KMeans
 
+from semetric.describing.describing import Describers
 from semetric.descriptors import color, patches
 from semetric.descriptors.codebook import bag_of_words, fit_codebook
-from semetric.descriptors.describer import Describer, Descriptor
+from semetric.descriptors.describer import Descriptor
 
 WIDTHS = {
     "color": 256,
@@ -70,5 +71,5 @@ def test_degenerate_images_give_finite_descriptors(name, rng):
     if words := descriptor.settings.get("words"):
         codebook = fit_codebook(descriptor.patches()(flat), words, rng)
         descriptor = replace(descriptor, codebook=codebook)
-    vectors = Describer(descriptor)(images)
+    (vectors,) = Describers().read([descriptor], images).of([descriptor])
     assert vectors.shape == (4, WIDTHS[name]) and np.isfinite(vectors).all()

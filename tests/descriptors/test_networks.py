@@ -8,11 +8,12 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
+from semetric.descriptors.networks import has_deep
 from semetric.errors import InputError
 from semetric.storage import networks
 from semetric.storage.networks import fetch_network, reads_text, weights_digest
 
-if not networks.has_deep():
+if not has_deep():
     pytest.skip("needs the extra [deep]: make deep", allow_module_level=True)
 
 import huggingface_hub
@@ -20,7 +21,6 @@ import torch
 import transformers
 
 from semetric.descriptors import families
-from semetric.descriptors.deep import Network
 from semetric.descriptors.text import BATCH_SIZE, encode_texts
 from tiny_networks import (
     MODELS,
@@ -28,6 +28,7 @@ from tiny_networks import (
     SCALING,
     SIZE,
     VIT,
+    Network,
     assert_embeds,
     class_and_patches,
     drop_weights,
@@ -270,6 +271,9 @@ def test_a_download_takes_the_tokenizer_and_no_pickles(tmp_path, monkeypatch):
         return str(folder)
 
     monkeypatch.setattr(huggingface_hub, "snapshot_download", download)
+    monkeypatch.setattr(
+        huggingface_hub, "model_info", lambda *_, **__: SimpleNamespace(siblings=[])
+    )
     folder = tmp_path / "timm/net/abc"
     assert fetch_network("net", "abc") == networks.NetworkFiles(str(folder), "abc")
     assert {path.name for path in folder.iterdir()} == wanted
@@ -293,7 +297,7 @@ def test_a_failed_download_says_what_to_do(kind, message, monkeypatch):
         response = SimpleNamespace(headers={}, request=None)
         raise getattr(huggingface_hub.errors, kind)("401 Client Error", response=response)
 
-    monkeypatch.setattr(huggingface_hub, "snapshot_download", download)
+    monkeypatch.setattr(huggingface_hub, "model_info", download)
     with pytest.raises(InputError, match=message):
         fetch_network("some/net", "abc")
 

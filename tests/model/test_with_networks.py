@@ -5,10 +5,10 @@ import json
 import numpy as np
 import pytest
 
+from semetric.descriptors.networks import has_deep
 from semetric.errors import InputError
-from semetric.storage import networks
 
-if not networks.has_deep():
+if not has_deep():
     pytest.skip("needs the extra [deep]: make deep", allow_module_level=True)
 
 import pandas as pd
@@ -18,9 +18,8 @@ from semetric import fit, load_model
 from semetric.bundle import ROOT
 from semetric.cli.findings import check_config
 from semetric.dataset.images.reading import read_image
-from semetric.descriptors.deep import Network
 from semetric.descriptors.text import encode_texts
-from tiny_networks import MODELS, SIZE, edit_weights, saved, saved_tokenizer
+from tiny_networks import MODELS, SIZE, Network, edit_weights, saved, saved_tokenizer
 
 
 @pytest.fixture
@@ -114,5 +113,5 @@ def test_a_real_pretrained_model(settings):
     ]
     table = pd.DataFrame({"path": paths, "label": [path.parent.name for path in paths]})
     model = fit(table[::2], taxonomy="flat", size=70, **settings)
-    assert model.info()["features"] == ("resnet" if settings else "dinov2")
+    assert model.info()["features"].startswith("resnet" if settings else "dinov2+")
     assert model.evaluate(table[1::2])["accuracy"] > 80

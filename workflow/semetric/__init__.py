@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from semetric.estimators import LMNN, AutoClassifier, AutoTagger, SemanticEmbedding, SemanticNCA
     from semetric.tasks.fitting import fit
     from semetric.tasks.model import load_model
+    from semetric.tasks.vectors import describe
     from semetric.taxonomy.graph import Taxonomy
 
 __version__ = "0.4.0"
@@ -23,6 +24,7 @@ __all__ = [
     "SemanticEmbedding",
     "SemanticNCA",
     "Taxonomy",
+    "describe",
     "fit",
     "gist",
     "load_model",
@@ -39,6 +41,7 @@ _HOMES = {
     "SemanticEmbedding": "estimators",
     "SemanticNCA": "estimators",
     "Taxonomy": "taxonomy.graph",
+    "describe": "tasks.vectors",
     "fit": "tasks.fitting",
     "gist": "descriptors.gist",
     "load_model": "tasks.model",

@@ -39,8 +39,13 @@ NETWORK = DescriptorEntry(
     "l2",
     {"model": "facebook/dinov2-small", "size": 224, "dtype": "auto"},
 )
+ADAPTED = NETWORK._replace(
+    settings=NETWORK.settings | {"loss": "cross-entropy", "measure": "lcs", "epochs": 4}
+)
+LOSSES = ("cross-entropy", "nca", "snca", "graded-nca")
 
-# With `words` in its settings a descriptor returns patches; with `model` it is a network.
+# With `words` in its settings a descriptor returns patches; with `model` it is a network,
+# and with `loss` one that is adapted to the labels.
 DESCRIPTORS = {
     "color": DescriptorEntry("descriptors.color:color", "l1"),
     "rgb": DescriptorEntry("descriptors.color:rgb", "l1"),
@@ -56,6 +61,7 @@ DESCRIPTORS = {
     "size": DescriptorEntry("descriptors.size:size"),
     "dinov2": NETWORK,
     "dinov2-inner": NETWORK._replace(settings=NETWORK.settings | {"blocks": [6, 8]}),
+    "dinov2-adapted": ADAPTED,
     "dinov2-base": NETWORK._replace(settings=NETWORK.settings | {"model": "facebook/dinov2-base"}),
     "siglip": NETWORK._replace(
         settings=NETWORK.settings | {"model": "google/siglip-base-patch16-224"}, reads_text=True

@@ -42,7 +42,7 @@ def command(
     """Write a config that compares methods, and a file with each label's WordNet concept."""
     from semetric.dataset.sources.listing import Source, list_items
     from semetric.storage.whole import write_text
-    from semetric.tasks.default_features import default_features
+    from semetric.tasks.default_features import PLAIN_FEATURES
 
     if Path(output).exists():
         raise InputError(f"{output} exists already. Name another file with --output")
@@ -78,7 +78,7 @@ def command(
     if (splits := {item.split for item in items}) <= {"", "train"}:
         lines.append(f"    test_fraction: {0 if 'train' in splits else 0.2}\n")
     for task in tasks:
-        features, size, why = default_features(task, len(items))
+        features, size, why = PLAIN_FEATURES[task], None, "which need no network"
         lines.append(
             SECTIONS[task].format(("+" if task == "classification" else ", ").join(features), why)
         )

@@ -23,6 +23,12 @@ column = click.option(
     metavar="ROLE=COLUMN",
     help="Which column of a table is which, as in label=type.",
 )
+effort = click.option(
+    "--effort",
+    type=click.Choice(["quick", "normal", "best"]),
+    default="normal",
+    help="quick: small pictures. best: compares and adapts networks, with [deep].",
+)
 size = click.option(
     "--size", type=int, metavar="PIXELS", help="Side of a pretrained network's input."
 )
@@ -81,6 +87,13 @@ def by_name(option: str, values: Sequence[str], candidates: Sequence[str]) -> di
             raise InputError(f"{option} is given twice for {name}")
         found[name] = path
     return found
+
+
+def families(features: Sequence[str]) -> list[str]:
+    """The names under which these features' networks can be given."""
+    from semetric.descriptors.describer import Descriptor
+
+    return list(dict.fromkeys(d.family for d in map(Descriptor.named, features) if d.model))
 
 
 def opened(

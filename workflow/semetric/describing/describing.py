@@ -1,7 +1,7 @@
 """From what users hand over (paths, folders, arrays, PIL images, vectors) to descriptors."""
 
 import os
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -15,7 +15,6 @@ from semetric.dataset.embeddings.files import (
     Embeddings,
     read_embeddings,
     row_finder,
-    rows_for,
 )
 from semetric.dataset.sources.listing import find_images, image_id
 from semetric.describing.pictures import OneImage, Picture, Pictures, name_of, parts_of
@@ -103,7 +102,7 @@ class Describers:
             batch = undescribed([name_of(*numbered) for numbered in enumerate(sources)])
         for descriptor in imported:
             rows = batch.names if batch or computed else None
-            names, vectors = _imported(descriptor.name, given[descriptor.name], rows)
+            names, vectors = _imported(descriptor.name, given[descriptor.name], rows, images)
             batch = undescribed(names) if rows is None else batch
             batch.vectors[descriptor.key] = vectors
         return _checked(batch, descriptors)
@@ -118,7 +117,7 @@ class Describers:
         """What `read` gives, a few rows at a time, and with no more than those in memory."""
         computed, imported = _by_origin(descriptors, files)
         opened = {d.key: EmbeddingFile(files[d.name]) for d in imported}
-        finders = {d.key: row_finder(opened[d.key].ids, d.name) for d in imported}
+        finders = {d.key: _finder(opened[d.key].ids, d.name, paths) for d in imported}
         for file in opened.values():
             file.require_finite(file)
             warn(*file.notices(file[:VECTORS_PER_BATCH]))
@@ -129,12 +128,12 @@ class Describers:
         else:
             names = list(map(str, sources)) or opened[imported[0].key].ids
             for find in finders.values():  # a missing row is told before any answer
-                find(list(map(image_id, names)))
+                find(names)
             counted_names = with_progress(names, len(names), "answering for images")
             batches = (undescribed(part) for part in parts_of(counted_names, VECTORS_PER_BATCH))
         for batch in batches:
             for key, file in opened.items():
-                batch.vectors[key] = file[finders[key](list(map(image_id, batch.names)))]
+                batch.vectors[key] = file[finders[key](batch.names)]
             yield _checked(batch, descriptors)
 
     def settled(self, descriptor: Descriptor) -> Descriptor:
@@ -221,15 +220,29 @@ def _each_image(images: Images) -> tuple[Iterable[OneImage], int | None]:
     return listed, len(listed)
 
 
+def _finder(ids: list[str], feature: str, images: Images) -> Callable[[list[str]], np.ndarray]:
+    """Rows by path. The images of one folder may also have their paths from there, as in `fit`."""
+    find = row_finder(ids, feature)
+    folder = images[0] if isinstance(images, list | tuple) and len(images) == 1 else images
+    if isinstance(folder, str | os.PathLike) and os.path.isdir(folder):
+        start = image_id(os.path.join(folder, "x")).removesuffix("x")
+        if not any(name.startswith(start) for name in ids):
+            return lambda paths: find([image_id(path).removeprefix(start) for path in paths])
+    return lambda paths: find(list(map(image_id, paths)))
+
+
 def _imported(
-    feature: str, value: np.ndarray | str | os.PathLike | Embeddings, names: list[str] | None
+    feature: str,
+    value: np.ndarray | str | os.PathLike | Embeddings,
+    names: list[str] | None,
+    images: Images,
 ) -> tuple[list[str], np.ndarray]:
     """A file's rows join the named images by id, and an array's by position."""
     if isinstance(value, str | os.PathLike | Embeddings):
         found = value if isinstance(value, Embeddings) else read_embeddings(os.fspath(value))
         warn(*found.notices)
         names = found.ids if names is None else names
-        return names, found.vectors[rows_for(list(map(image_id, names)), found.ids, feature)]
+        return names, found.vectors[_finder(found.ids, feature, images)(names)]
     vectors = checked_vectors(feature, value)
     if names is not None and len(names) != len(vectors):
         raise InputError(

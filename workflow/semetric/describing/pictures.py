@@ -68,6 +68,14 @@ class Pictures:
         for chunk in parts_of(enumerate(sources), IMAGES_AT_ONCE):
             yield from self._chunk(descriptors, chunk)
 
+    def seconds(self, descriptors: Sequence[Descriptor], paths: Sequence[str]) -> float:
+        """What one of these files takes here, when the cache lacks it."""
+        started, pictures = time.monotonic(), list(map(Picture, paths))
+        pixels = in_threads(lambda picture: _decoded(picture, picture.name), pictures)
+        readable = [(p, own) for p, own in zip(pictures, pixels, strict=True) if own is not None]
+        self._compute(descriptors, [own[0] for own in readable], [own[1] for own in readable])
+        return (time.monotonic() - started) / max(len(readable), 1)
+
     def _chunk(
         self, descriptors: Sequence[Descriptor], chunk: list[tuple[int, OneImage]]
     ) -> list[Picture]:

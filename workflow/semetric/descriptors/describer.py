@@ -1,15 +1,13 @@
 """A descriptor with all that it was fitted with, run the same way in a workflow and in a model."""
 
 import hashlib
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 
 import numpy as np
 
 from semetric import registry
-
-NETWORK_BATCH = 16
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +27,8 @@ class Descriptor:
     @classmethod
     def named(cls, name: str, settings: registry.Settings | None = None) -> "Descriptor":
         """A built-in descriptor or, under any other name, a network. It is not yet fitted."""
-        entry = registry.DESCRIPTORS.get(name, registry.NETWORK)
+        network = registry.ADAPTED if "loss" in (settings or {}) else registry.NETWORK
+        entry = registry.DESCRIPTORS.get(name, network)
         return cls(name, entry.distance, entry.settings | (settings or {}))
 
     @cached_property
@@ -81,21 +80,11 @@ class Descriptor:
     def needs_codebook(self) -> bool:
         return "words" in self.settings
 
+    @property
+    def needs_adapting(self) -> bool:
+        return "loss" in self.settings and self.changes is None
+
     def patches(self) -> Callable[[np.ndarray], np.ndarray]:
         """The function of an image, before any codebook."""
         settings = {key: value for key, value in self.settings.items() if key != "words"}
         return partial(registry.load(self.code), **settings)
-
-
-class Describer:
-    """Pictures in, a row for each out. A network is read from `folder`."""
-
-    def __init__(self, descriptor: Descriptor, folder: str | None = None) -> None:
-        from importlib import import_module
-
-        networks = {descriptor.name: folder} if folder else {}
-        self.all = import_module("semetric.describing.describing").Describers(networks)
-        self.descriptor = self.all.settled(descriptor)
-
-    def __call__(self, images: Iterable[np.ndarray]) -> np.ndarray:
-        return self.all.read([self.descriptor], images).of([self.descriptor])[0]

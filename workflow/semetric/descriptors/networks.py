@@ -3,7 +3,7 @@
 import os
 from functools import partial
 from importlib.util import find_spec
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 import numpy as np
 
@@ -19,6 +19,9 @@ from semetric.descriptors.normalization import (
 from semetric.descriptors.pixels import trial_square
 from semetric.errors import InputError, named
 from semetric.registry import NETWORK
+
+if TYPE_CHECKING:
+    from semetric.descriptors.dinov2.with_torch import Dinov2Torch
 
 LEAST_AGREEMENT = 0.95  # cosine with float32, below which these weights are unfit for 8 bits
 RUNTIME, DINOV2_TORCH, DEEP = "onnxruntime", "PyTorch", "PyTorch and transformers or timm"
@@ -45,8 +48,8 @@ def require_deep(what: str) -> None:
 
 def needs_torch(descriptor: Descriptor) -> bool:
     """As far as can be told without fetching the network."""
-    if not descriptor.model:
-        return False
+    if not descriptor.model or descriptor.needs_adapting:
+        return descriptor.needs_adapting
     if os.path.isdir(folder := os.path.expanduser(descriptor.model)):
         return architecture_of(folder) != SMALL
     return descriptor.model != NETWORK.settings["model"]
@@ -94,6 +97,20 @@ def load_network(descriptor: Descriptor, folder: str) -> Network:
     quick, exact = computing_in("int8"), computing_in("float32")
     rows = [network.embed(trial_square(size))[0, -1] for network in (quick, exact)]
     return quick if np.vdot(*rows) >= LEAST_AGREEMENT else exact
+
+
+def load_for_training(descriptor: Descriptor, folder: str) -> "Dinov2Torch":
+    """In bfloat16 where the hardware has it, whose range gradients need."""
+    require_deep(f"adapting {descriptor.name}")
+    from semetric.descriptors.dinov2.with_torch import Dinov2Torch
+
+    if not (architecture := architecture_of(folder)):
+        raise InputError(f"{descriptor.name}: only a DINOv2 can be adapted, and {folder} is none")
+    weights, scaling = (
+        read_weights(folder, architecture, None),
+        stated_normalization(folder, IMAGENET),
+    )
+    return Dinov2Torch(architecture, weights, scaling, descriptor.size, "bfloat16")
 
 
 def vectors_of(descriptor: Descriptor, embedded: np.ndarray) -> np.ndarray:

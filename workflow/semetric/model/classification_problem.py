@@ -99,10 +99,10 @@ class ClassificationProblem:
     def fusion(self) -> list[Projection]:
         if len(self.training.vectors) < 2:
             return []
-        from semetric.learners.fusion import fit_fusion
+        from semetric.model.weighing import weighing_of
 
-        rng = rng_for(self.recipe.seed, "fusion")
-        return fit_fusion(self.training.vectors, self.y, self.look_alikes, rng)
+        weighing = weighing_of(self.training, self.y, self.look_alikes, self.recipe.seed)
+        return weighing.projections(weighing.best())
 
     def learn(
         self,

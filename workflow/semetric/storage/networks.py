@@ -17,6 +17,10 @@ SAMPLE_BYTES = 1024
 SECONDS_FOR_AN_ANSWER = 10
 
 
+class NetworkUnavailable(InputError):
+    """The hub does not hand a network over, and none was fetched before."""
+
+
 @dataclass(frozen=True)
 class NetworkFiles:
     folder: str
@@ -72,7 +76,7 @@ def _download(model: str, revision: str | None) -> str:
             return folder
         cause = str(error).strip().partition("\n")[0] or type(error).__name__
         problem = f"is no folder, and could not be fetched: {cause}"
-    raise InputError(f"the model {model!r} {problem}")
+    raise NetworkUnavailable(f"the model {model!r} {problem}")
 
 
 def _fetched(name: str, revision: str | None, *files: str) -> str | None:

@@ -1,19 +1,107 @@
-"""The features that `fit` and `init` take when none are named."""
+"""What each effort describes images with, and how long that takes."""
 
-from semetric.descriptors.networks import has_deep
+import logging
+from collections.abc import Mapping, Sequence
 
+from semetric.describing.adapting import BATCH, steps_for
+from semetric.describing.describing import Describers
+from semetric.descriptors.describer import Descriptor
+from semetric.descriptors.networks import has_deep, require_deep
+from semetric.errors import InputError, counted, named, warn
+from semetric.model.candidates import Candidate
+from semetric.storage.networks import NetworkUnavailable
+from semetric.tasks.features import descriptors_named, ready
+
+EFFORTS = ("quick", "normal", "best")
+PARTS = ["dinov2", "dinov2-inner", "color", "size"]
+RIVALS = ["siglip", "dinov2-base"]  # which `best` tries beside them
 PLAIN_FEATURES = {
     "classification": ["color", "gist"],
     "annotation": ["rgb", "lab", "hsv", "gist", "sift", "hue"],
 }
-MOST_IMAGES_AT_FULL_SIZE = 3_000
-SMALL_SIZE = 112
+QUICK_SIZE, USUAL_SIZE = 112, 224
+# For one image at the usual size, on one core of a server with AVX-512. Only their ratios decide.
+SECONDS = {"dinov2": 0.07, "siglip": 0.4, "dinov2-base": 0.5, "color": 0.001}
+SECONDS_TO_LEARN_FROM = 0.15
+MOST_TIMES_NORMAL = 22  # what both rivals and adapting add
+LITTLE_LEFT, MUCH_LEFT = 98, 90  # scores, above which a higher effort hardly pays
+TIMED_IMAGES, FEWEST_WORTH_TIMING = 8, 100
+
+log = logging.getLogger("semetric")
 
 
-def default_features(task: str, images: int) -> tuple[list[str], int | None, str]:
-    """The best measured that this install computes in minutes: names, a network's size, and why."""
-    if not has_deep():
-        return PLAIN_FEATURES[task], None, "the best without PyTorch; [deep] would add dinov2"
-    if images > MOST_IMAGES_AT_FULL_SIZE:
-        return ["dinov2"], SMALL_SIZE, f"at {SMALL_SIZE} pixels, to be quick on {images} images"
-    return ["dinov2"], None, "the best that this install has"
+def require_effort(effort: str) -> None:
+    if effort not in EFFORTS:
+        raise InputError(f"effort must be one of {named(EFFORTS)}, not {effort!r}")
+    if effort == "best":
+        require_deep("--effort best")
+
+
+def default_descriptors(
+    describers: Describers,
+    effort: str = "normal",
+    size: int | None = None,
+    networks: Mapping[str, str] | None = None,
+) -> list[Descriptor]:
+    """The parts that every effort starts from, ready to describe. `networks` are local copies.
+
+    The list is empty, after a warning, where the network is not at hand and was not asked for.
+    """
+    side = size or (QUICK_SIZE if effort == "quick" else None)
+    wanted = descriptors_named(PARTS, (), networks or {}, side)
+    try:
+        return ready(describers, wanted)
+    except NetworkUnavailable as error:
+        if networks or size or effort == "best":
+            raise
+        warn(
+            f"{error}. So the features are classic ones, which are far less accurate on most "
+            "photos. --network FOLDER names a local copy of facebook/dinov2-small"
+        )
+        return []
+
+
+def core_seconds(descriptors: Sequence[Descriptor], images: int) -> float:
+    """About what these cost for that many images. Parts of one network share its pass."""
+    passes = {(d.family, d.learned): d for d in descriptors}.values()
+    each = (SECONDS.get(d.family, 0) * (d.size / USUAL_SIZE if d.model else 1) ** 2 for d in passes)
+    adapted = (steps_for(d, len(d.seen)) for d in passes if d.seen is not None)
+    return images * sum(each) + SECONDS_TO_LEARN_FROM * BATCH * sum(adapted)
+
+
+def announce(
+    describers: Describers, descriptors: Sequence[Descriptor], paths: Sequence[str], effort: str
+) -> None:
+    """Say what the effort gives up, and the time to expect, from a few of the images."""
+    if effort == "quick":
+        log.info(
+            "effort quick looks at %d pixels, which is four times as fast. That gives up fine "
+            "detail: between 3 and 25 points of accuracy on the photos that it was tried on",
+            descriptors[0].size,
+        )
+    if len(paths) < FEWEST_WORTH_TIMING and effort != "best":
+        return
+    some = paths[:: max(1, len(paths) // TIMED_IMAGES)][:TIMED_IMAGES]
+    seconds = len(paths) * describers.pictures.seconds(descriptors, some)
+    images = counted(len(paths), "image")
+    line = f"describing {images} takes about {duration(seconds)}, less if they were seen before"
+    if effort == "best":
+        line += f". Effort best then takes up to {duration(MOST_TIMES_NORMAL * seconds)} more"
+    log.info("%s", line)
+
+
+def duration(seconds: float) -> str:
+    if seconds < 100:
+        return counted(max(1, round(seconds)), "second")
+    return f"{seconds / 60:.0f} minutes" if seconds < 6_000 else f"{seconds / 3_600:.1f} hours"
+
+
+def advice(effort: str, candidates: Sequence[Candidate], images: int) -> list[str]:
+    """A line on the next higher effort, where the chosen features leave enough to gain."""
+    score = next((candidate.score for candidate in candidates if candidate.chosen), 100)
+    if effort == "quick" and score < LITTLE_LEFT:
+        return ["--effort normal is likely to be more accurate, and takes four times as long"]
+    if effort == "normal" and score < MUCH_LEFT and images >= FEWEST_WORTH_TIMING:
+        needs = "" if has_deep() else ", and needs the extra [deep]"
+        return [f"--effort best is likely to be more accurate. It takes far longer{needs}"]
+    return []

@@ -2,7 +2,8 @@
 
 import logging
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -12,26 +13,28 @@ from semetric.classification.recipe import Recipe
 from semetric.dataset import checks
 from semetric.dataset.data import Data, Given, GivenVectors, read_data
 from semetric.dataset.splitting import draw_split
-from semetric.dataset.table import columns_of, inspected
-from semetric.dataset.taxonomy_files.descriptions import read_descriptions
-from semetric.dataset.taxonomy_files.keyword_taxonomy import KeywordTaxonomy, words_in
-from semetric.dataset.taxonomy_files.source import TaxonomySource, read_taxonomy_source
-from semetric.describing.describing import Batch, Describers
-from semetric.describing.fitted_descriptors import with_codebooks, with_network
+from semetric.dataset.table import columns_of
+from semetric.dataset.taxonomy_files.choice import chosen_taxonomy
+from semetric.describing.describing import Describers
 from semetric.descriptors.describer import Descriptor
-from semetric.errors import InputError, named, warn
+from semetric.errors import InputError, counted, named, warn
+from semetric.model.answers import require_field_names
 from semetric.model.classes import Classes
 from semetric.model.classification_problem import ClassificationProblem
 from semetric.model.classifier import Classifier
+from semetric.model.history import History
 from semetric.model.label_texts import LabelText
 from semetric.model.training_set import TrainingSet
 from semetric.storage.networks import reads_text
-from semetric.tasks import features as chosen
-from semetric.tasks.default_features import default_features
+from semetric.tasks.choosing import Chooser
+from semetric.tasks.default_features import advice, announce
 from semetric.tasks.evaluating import check_expectations
-from semetric.tasks.model import Model, Networks, by_feature
+from semetric.tasks.features import describe_readable, with_all_codebooks, with_widths
+from semetric.tasks.fields import fitted_fields, require_field_values
+from semetric.tasks.labels import label_notices, place_labels
+from semetric.tasks.model import Model, Networks
+from semetric.tasks.wanted_features import WantedFeatures, wanted_features
 
-MOST_NOTICES = 5
 BALANCES = ("auto", "equal", "none")
 DECISIONS = ("balanced", "least-cost")
 
@@ -42,7 +45,11 @@ def fit(
     data: Given,
     *,
     features: str | Sequence[str] | None = None,
+    effort: str = "normal",
     labels: str | None = None,
+    fields: str | Sequence[str] | None = None,
+    ranks: str | Sequence[str] | None = None,
+    columns: Mapping[str, str] | Sequence[str] | None = None,
     taxonomy: str | os.PathLike | None = None,
     within: str | None = None,
     concepts: str | os.PathLike | None = None,
@@ -62,8 +69,12 @@ def fit(
     data : a folder with a folder per class, a folder of photos with their own keywords, a manifest,
         or a DataFrame with a manifest's columns. A `label` gives a classifier, and `labels` or
         keywords a tagger. A marked test split is left out.
-    features : names, as in "color+gist". Default: all of `embeddings`, or else the best that this
-        install can compute.
+    features : names, as in "color+gist". Default: all of `embeddings`, or else chosen by `effort`.
+    effort : "quick" looks at 112 pixels, and "normal" at 224. "best" also compares larger networks
+        and adapts one to the labels, which needs the extra [deep].
+    fields : further columns of the table, with one value each, that the model answers too.
+    ranks : the table's columns that give the taxonomy, the broadest first.
+    columns : which column of the table is which, as in {"label": "type"}.
     labels : where a folder has them: "folders" or "keywords". Default: its subfolders, unless
         there are fewer than two or they are dates.
     taxonomy : a CSV file, or "flat". Default: WordNet.
@@ -87,170 +98,155 @@ def fit(
     for name, value, choices in (("balance", balance, BALANCES), ("decision", decision, DECISIONS)):
         if value not in choices:
             raise InputError(f"{name} must be one of {named(choices)}, not {value!r}")
-    source = read_data(data, embeddings, labels=labels)
-    everything, imageless = source.table[~source.table["remove"]], source.listing.imageless
-    found = {
-        "classification": everything["label"].any() or (imageless and everything.empty),
-        "annotation": everything["tags"].any(),
-    }
-    if not (tasks := [task for task in found if found[task]]):
-        raise InputError(f"{source.name}: no image has a label")
+    recipe = Recipe(decision=decision, balance=balance, seed=seed)
+    source = read_data(data, embeddings, labels=labels, columns=columns, ranks=ranks, fields=fields)
+    everything, options = source.table[~source.table["remove"]], source.options
+    table, tasks = everything[everything["split"] != "test"], tasks_in(source)
+    require_field_names(options.fields)
+    require_field_values(table, options.fields)
     log.info("\n".join(checks.summary(everything)))
-    table, describers = everything[everything["split"] != "test"], Describers()
-    wanted = _descriptors(tasks, features, source, networks, size, len(table))
-    try:
-        ready = _with_networks(describers, wanted)
-    except InputError as error:
-        raise InputError(f"{error}\n--features color+gist needs no network") from None
-    readers = [d.name for d in wanted[0] if d.model and reads_text(describers.networks[d.name])]
-    by_name = imageless if readers and tasks[0] == "classification" else None
-    checks.require_usable(everything, tasks, False, source.name, by_name)
+    describers = Describers()
+    wanted = wanted_features(describers, source, tasks, features, effort, size, networks)
+    reads = "classification" in tasks and bool(_reader(describers, wanted.by_task[0]))
+    imageless = source.listing.imageless if reads else None
+    checks.require_usable(everything, tasks, False, source.name, imageless)
 
     tree_file, concepts_file, words_file = (
         os.fspath(path) if path else None for path in (taxonomy, concepts, descriptions)
     )
-    taxonomy_source, classes, tree = (
-        read_taxonomy_source(tree_file, concepts_file, within),
-        None,
-        None,
-    )
-    if "classification" in tasks:
-        classes = _classes([*everything["label"], *(by_name or [])], taxonomy_source, words_file)
-    if "annotation" in tasks:
-        tree = _keyword_tree(words_in(everything["tags"]), taxonomy_source, source)
-    if descriptions and not readers:
-        warn("the descriptions go unread: only an image-text model, such as siglip, reads them")
+    tree = chosen_taxonomy(source.taxonomy_source, options.ranks, tree_file, concepts_file, within)
+    parents = source.listing.keyword_parents
+    placed = place_labels(everything, tasks, tree, words_file, imageless or [], parents)
+    classes, keywords = placed.classes, placed.keyword_taxonomy
+    for lineage in placed.lineages:
+        log.info("%s", lineage)
+    warn(*(early := label_notices(everything, tasks, by_name=reads)))
 
-    _warn_of(everything, tasks, bool(readers))
-    ready = _with_codebooks(ready, table, skip_unreadable)
-    table, batch = chosen.describe_readable(
-        describers, list(ready.values()), source, table, skip_unreadable
-    )
-    by_name = classes.labels.tolist() if classes and readers else None
+    table, training = training_sets(describers, source, table, wanted, skip_unreadable, seed)
+    by_name = classes.labels.tolist() if classes and reads else None
     checks.require_usable(table, tasks, False, "without the unreadable images", by_name)
-    if classes:
-        warn(*checks.conflicts(table)[:MOST_NOTICES])
-    if table.empty:
-        batch = _no_images(describers, ready)
-    training = _training_sets(table, batch, [[ready[d.name] for d in of] for of in wanted], seed)
+    inspected = pd.concat([table, everything[everything["split"] == "test"]])
+    warn(
+        *(
+            notice
+            for notice in label_notices(inspected, tasks, by_name=reads)
+            if notice not in early
+        )
+    )
+    chooser = Chooser(describers, classes, keywords, seed)
+    training = _with_choices(chooser, training, wanted)
+    reader = _reader(describers, training[0].descriptors) if classes else None
+    warn(*_idle_options(bool(classes or options.fields), bool(reader), recipe, descriptions))
 
-    log.info("learning from %d images", len(table))
+    log.info("learning from %s", counted(len(table), "image"))
     classifier = tagger = None
     if classes:
-        texts = (LabelText.of(name, describers.networks[name], classes.prompts) for name in readers)
-        recipe = Recipe(decision=decision, balance=balance, seed=seed)
-        problem = ClassificationProblem(training[0], classes, recipe, next(texts, None))
-        classifier = Classifier.fit(problem)
-        warn(*classifier.text_notices())
-    if tree:
+        classifier = _classifier(describers, training[0], classes, recipe, reader)
+    if keywords:
         from semetric.model.tagger import Tagger  # a classifier need not load numba
         from semetric.model.tagging_problem import TaggingProblem
 
-        tagging = TaggingProblem.of(training[-1], tree, TaggerRecipe(seed=seed))
+        tagging = TaggingProblem.of(training[-1], keywords, TaggerRecipe(seed=seed))
         tagger = Tagger.fit(tagging).calibrated()
-    model = Model(classifier, tagger, describers)
+    model = Model(
+        classifier,
+        tagger,
+        describers,
+        fields=fitted_fields(training[0], table, options.fields, recipe),
+        history=History.fitted(len(table), options.columns, options.ranks),
+        candidates=tuple(chooser.candidates),
+    )
     if len(test := everything[everything["split"] == "test"]):
         check_expectations(model, source, test)
+    for line in advice(wanted.effort, model.candidates, len(table)):
+        log.info("%s", line)
     return model
 
 
-def _classes(
-    labels: list[str], taxonomy_source: TaxonomySource, descriptions: str | None
-) -> Classes:
-    classes = Classes.placed(labels, taxonomy_source, read_descriptions(descriptions))
-    for lineage in classes.lineages():
-        log.info("%s", lineage)
-    warn(*classes.notices)
-    return classes
+def tasks_in(data: Data) -> list[str]:
+    table = data.table[~data.table["remove"]]
+    found = {
+        "classification": table["label"].any() or (data.listing.imageless and table.empty),
+        "annotation": table["tags"].any(),
+    }
+    if not (tasks := [task for task in found if found[task]]):
+        raise InputError(f"{data.name}: no image has a label")
+    return tasks
 
 
-def _keyword_tree(words: list[str], taxonomy_source: TaxonomySource, data: Data) -> KeywordTaxonomy:
-    tree = KeywordTaxonomy.under(taxonomy_source).grown(words, data.listing.keyword_parents)
-    for lineage in tree.lineages(words):
-        log.info("%s", lineage)
-    return tree
-
-
-def _descriptors(
-    tasks: list[str],
-    features: str | Sequence[str] | None,
+def training_sets(
+    describers: Describers,
     data: Data,
-    networks: Networks | None,
-    size: int | None,
-    images: int,
-) -> list[list[Descriptor]]:
-    """For each task."""
-    if size is not None and not 16 <= size <= 1024:
-        raise InputError(f"size is a side in pixels from 16 to 1024, not {size}")
-    given = (
-        [name.strip() for name in features.split("+")] if isinstance(features, str) else features
-    )
-    if given is None and (data.embeddings or isinstance(networks, dict)):
-        given = [*data.embeddings, *(networks if isinstance(networks, dict) else [])] or None
-    wanted = []
-    for task in tasks:
-        names, side, why = (
-            (given, None, "") if given is not None else default_features(task, images)
-        )
-        pretrained = [n for n in names if n not in data.embeddings and Descriptor.named(n).model]
-        local = by_feature(networks, pretrained)
-        wanted.append(chosen.descriptors_named(names, data, local, size or side))
-        if unused := [name for name in data.embeddings if name not in names]:
-            raise InputError(f"the embeddings {named(unused)} are not among the features")
-        if size and not pretrained:
-            raise InputError(f"size is for pretrained networks, and {'+'.join(names)} has none")
-        reason = f" ({why})" if why and not size else ""
-        log.info("features for %s: %s%s", task, "+".join(names), reason)
-    for name, found in data.embeddings.items():
-        log.info("%s: %d dimensions", name, found.vectors.shape[1])
-    return wanted
-
-
-def _warn_of(everything: pd.DataFrame, tasks: list[str], by_name: bool) -> None:
-    test = (everything["split"] == "test").to_numpy()
-    if "classification" in tasks:
-        warn(*checks.class_notices(everything, test, (), by_name))
-    if "annotation" in tasks:
-        warn(*checks.tag_notices(everything, test))
-    warn(*checks.leaks(everything)[:MOST_NOTICES])
-
-
-def _with_networks(describers: Describers, wanted: list[list[Descriptor]]) -> dict[str, Descriptor]:
-    """By name, since a descriptor that both tasks use is fitted and computed once."""
-    ready = {descriptor.name: descriptor for each in wanted for descriptor in each}
-    for name in (name for name, descriptor in ready.items() if descriptor.model):
-        tied, describers.networks[name] = with_network(ready[name])
-        ready[name] = describers.settled(tied)
-    return ready
-
-
-def _with_codebooks(
-    ready: dict[str, Descriptor], table: pd.DataFrame, skip: bool
-) -> dict[str, Descriptor]:
-    if not (wanting := [d for d in ready.values() if d.needs_codebook]):
-        return ready
-    if skip:  # the sample is drawn from the images that remain
-        table = table[inspected(table)["problem"] == ""]
-    if table.empty:
-        raise InputError(f"{wanting[0].name} needs training images that can be read")
-    with chosen.listing_unreadable(table, skip):
-        return ready | {d.name: d for d in with_codebooks(wanting, table["path"].to_numpy())}
-
-
-def _no_images(describers: Describers, ready: dict[str, Descriptor]) -> Batch:
-    if len(ready) > 1:
-        raise InputError("without a training image, the one feature must be an image-text model")
-    # One picture tells the descriptor's width.
-    return describers.read(list(ready.values()), np.zeros((8, 8), np.uint8))[[]]
-
-
-def _training_sets(
-    table: pd.DataFrame, batch: Batch, wanted: list[list[Descriptor]], seed: int
-) -> list[TrainingSet]:
-    """For each task."""
+    table: pd.DataFrame,
+    wanted: WantedFeatures,
+    skip: bool,
+    seed: int,
+) -> tuple[pd.DataFrame, list[TrainingSet]]:
+    """The rows that can be read and, for each task, their vectors. Each image is decoded once."""
+    distinct = {d.name: d for each in wanted.by_task for d in each}
+    fitted = {d.name: d for d in with_all_codebooks(list(distinct.values()), table, skip)}
+    descriptors = list(fitted.values())
+    if computed := [descriptor for descriptor in descriptors if not descriptor.imported]:
+        announce(describers, computed, table["path"].tolist(), wanted.effort)
+    table, batch = describe_readable(describers, descriptors, data, table, skip)
+    if table.empty and any(d.model for d in descriptors):
+        if len(descriptors) > 1 and _reader(describers, descriptors):
+            raise InputError(
+                "without a training image, the one feature must be an image-text model"
+            )
+        batch = describers.read(descriptors, np.zeros((8, 8), np.uint8))[[]]  # tells the widths
     items = columns_of(table.assign(path=[os.path.abspath(path) for path in table["path"]]))
-    validation = draw_split(items, seed).validation
-    return [
-        TrainingSet(items, validation, chosen.with_widths(each, batch.of(each)), batch.of(each))
-        for each in wanted
-    ]
+    validation, sets = draw_split(items, seed).validation, []
+    for each in ([fitted[d.name] for d in own] for own in wanted.by_task):
+        vectors = batch.of(each)
+        sets.append(TrainingSet(items, validation, with_widths(each, vectors), vectors))
+    return table, sets
+
+
+def _with_choices(
+    chooser: Chooser, training: list[TrainingSet], wanted: WantedFeatures
+) -> list[TrainingSet]:
+    """What is chosen or adapted for the first task serves both."""
+    first = training[0]
+    if wanted.to_adapt:
+        first = chooser.adapted(first, wanted.to_adapt)
+    elif wanted.effort == "best":
+        first = chooser.best(first, wanted.networks)
+    elif wanted.effort:
+        chooser.compare(first)
+    return training if first is training[0] else [first] * len(training)
+
+
+def _reader(describers: Describers, descriptors: Sequence[Descriptor]) -> Descriptor | None:
+    """The first that can read the labels' names."""
+    return next((d for d in descriptors if d.model and reads_text(describers.folder(d))), None)
+
+
+def _classifier(
+    describers: Describers,
+    training: TrainingSet,
+    classes: Classes,
+    recipe: Recipe,
+    reader: Descriptor | None,
+) -> Classifier:
+    text = LabelText.of(reader.name, describers.folder(reader), classes.prompts) if reader else None
+    classifier = Classifier.fit(ClassificationProblem(training, classes, recipe, text))
+    warn(*classifier.text_notices())
+    parts = zip(training.descriptors, classifier.fusion, strict=False)
+    if any(part.name == "size" and weighted.scale for part, weighted in parts):
+        log.info("the pictures' size in pixels helps here, so give new ones at the same scale")
+    return classifier
+
+
+def _idle_options(classifies: bool, reads: bool, recipe: Recipe, descriptions: object) -> list[str]:
+    """A notice for each option that was given and does nothing."""
+    usual, notices = replace(Recipe(), seed=recipe.seed), []
+    for name in ("balance", "decision"):
+        if not classifies and getattr(recipe, name) != getattr(usual, name):
+            notices.append(f"{name} is for classes, and does nothing for keywords")
+    if descriptions and not reads:
+        notices.append(
+            "the descriptions go unread: only an image-text model, such as siglip, reads them, "
+            "and only those of classes"
+        )
+    return notices

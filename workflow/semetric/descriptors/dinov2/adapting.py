@@ -10,21 +10,22 @@ import torch
 from torch.nn import functional
 
 from semetric.descriptors.dinov2.losses import Loss
-from semetric.descriptors.dinov2.weights import Weights
+from semetric.descriptors.dinov2.weights import Weights, change_name, unit_length
 from semetric.descriptors.dinov2.with_torch import Dinov2Torch
 from semetric.splits import rng_for
 
 State = dict[str, np.ndarray]
 
-BATCH = 32
 PICTURES_AT_ONCE = 8  # on a processor, whose cache then holds a pass
 HEAD_STEPS, HEAD_BATCH, HEAD_RATE = 300, 128, 1e-3
 WARM_UP = 0.1  # the share of the steps in which the rate rises
+MOST_TURNED, NEIGHBOURS, KEPT_WHEN_TURNED = 300, 5, 0.93
 
 
 @dataclass(frozen=True)
 class Schedule:
     steps: int
+    batch: int = 32
     rate: float = 1e-4  # of the last block
     decay: float = 0.8  # of the rate, from a block to the one before it
     patches: float = 1.0  # the share of a picture's patches that a step sees
@@ -83,12 +84,15 @@ class Adapter:
 
     def _step(self) -> None:
         schedule, count = self.schedule, len(self.squares)
-        epoch, place = divmod(self.done, batches := max(1, count // BATCH))
+        epoch, place = divmod(self.done, batches := max(1, count // schedule.batch))
         order = rng_for(schedule.seed, f"epoch {epoch}").permutation(count)
-        batch, rng = order[place::batches][:BATCH], rng_for(schedule.seed, f"step {self.done}")
+        batch, rng = (
+            order[place::batches][: schedule.batch],
+            rng_for(schedule.seed, f"step {self.done}"),
+        )
         draws = rng.random((len(batch), 7 + len(self.network.positions) - 1), np.float32)
         self.optimiser.zero_grad()
-        at_once = PICTURES_AT_ONCE if self.network.device == "cpu" else BATCH
+        at_once = PICTURES_AT_ONCE if self.network.device == "cpu" else len(batch)
         for some in (slice(n, n + at_once) for n in range(0, len(batch), at_once)):
             rows = torch.tensor(batch[some], device=self.network.device)
             vectors = self._vectors(self.squares[batch[some]], draws[some])
@@ -120,7 +124,7 @@ class Adapter:
     def changes(self) -> Weights:
         """What training has added to each weight. 16 bits hold that, though not the weight."""
         now = {name: tensor.detach().cpu() for name, tensor in self.trained.items()}
-        return {name: (now[name] - self.original[name]).half().numpy() for name in now}
+        return {change_name(name): (now[name] - self.original[name]).half().numpy() for name in now}
 
     def state(self) -> State:
         moments = self.optimiser.state_dict()["state"]
@@ -138,6 +142,22 @@ class Adapter:
             moments.setdefault(int(number), {})[kind] = torch.tensor(state[f"{number} {kind}"])
         self.optimiser.load_state_dict(self.optimiser.state_dict() | {"state": moments})
         self.done = int(state["done"])
+
+
+def has_no_upright(
+    network: Dinov2Torch, squares: np.ndarray, frozen: np.ndarray, labels: np.ndarray
+) -> bool:
+    """Whether turned pictures find their own labels about as well, as those from above do."""
+    asked = np.arange(len(squares))[:: max(2, len(squares) // MOST_TURNED)]
+    turned = (np.rot90(squares[row], 1 + n % 3)[None].copy() for n, row in enumerate(asked))
+    others = np.delete(np.arange(len(squares)), asked)
+    mean, shares = frozen.mean(axis=0), []
+    known = unit_length(frozen[others] - mean)
+    for vectors in frozen[asked], np.array([network.embed(own)[0, -1] for own in turned]):
+        nearest = others[np.argsort((mean - vectors) @ known.T, axis=1)[:, :NEIGHBOURS]]
+        own, theirs = labels[asked, None], labels[nearest]
+        shares.append(np.mean(own == theirs if labels.ndim == 1 else own & theirs))
+    return bool(shares[1] >= KEPT_WHEN_TURNED * shares[0])
 
 
 def _views(draws: np.ndarray, schedule: Schedule) -> np.ndarray:

@@ -37,7 +37,7 @@ def architecture_of(folder: str) -> Architecture | None:
 
 
 def read_weights(folder: str, architecture: Architecture, changes: Weights | None) -> Weights:
-    """In float32, and whole or not at all. `changes` are added to the weights of their names."""
+    """In float32, and whole or not at all. `changes` are added to them."""
     from safetensors.numpy import load_file
 
     with failing_as(f"the model in {folder} cannot be loaded"):
@@ -53,7 +53,13 @@ def read_weights(folder: str, architecture: Architecture, changes: Weights | Non
             f"missing or of another shape are {named(wrong, 3)}"
         )
     weights = {name: stored[name].astype(np.float32, copy=False) for name in shapes}
-    return weights | {name: weights[name] + change for name, change in (changes or {}).items()}
+    changed = [name for name in weights if change_name(name) in (changes or {})]
+    return weights | {n: weights[n] + changes[change_name(n)] for n in changed if changes}
+
+
+def change_name(weight: str) -> str:
+    """What a weight's change is stored as."""
+    return weight.replace(".", "_")
 
 
 def _fits(shape: tuple[int, ...], wanted: tuple[int, ...]) -> bool:
@@ -98,8 +104,11 @@ def patch_side(weights: Weights) -> int:
 
 def unit_rows(pooled: np.ndarray) -> np.ndarray:
     """From … × (class token, mean patch) × width to unit rows, in which both weigh alike."""
-    units = pooled / np.maximum(np.linalg.norm(pooled, axis=-1, keepdims=True), 1e-12)
-    return units.reshape(*pooled.shape[:-2], -1) / 2**0.5
+    return unit_length(pooled).reshape(*pooled.shape[:-2], -1) / 2**0.5
+
+
+def unit_length(rows: np.ndarray) -> np.ndarray:
+    return rows / np.maximum(np.linalg.norm(rows, axis=-1, keepdims=True), 1e-12)
 
 
 def _bicubic(old: int, new: int) -> np.ndarray:

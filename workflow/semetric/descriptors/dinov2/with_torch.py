@@ -19,7 +19,7 @@ from semetric.descriptors.normalization import Normalization
 
 
 class Dinov2Torch:
-    """Its `tensors` keep the checkpoint's names, under which their changes are stored."""
+    """Its `tensors` keep the checkpoint's names."""
 
     def __init__(
         self,

@@ -5,7 +5,8 @@ from semetric.model.formats.entries import Entries
 from semetric.storage.hdf5 import Content
 
 DESCRIPTOR = Entries(
-    Descriptor, "name distance settings width imported codebook revision weights pooling"
+    Descriptor,
+    "name distance settings width imported codebook revision weights pooling changes seen",
 )
 
 
