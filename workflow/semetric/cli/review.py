@@ -42,6 +42,7 @@ MODEL_SUFFIXES = (".h5", ".hdf5")
     show_default=True,
     help="Images to show: the most doubtful or, with no model, a random choice.",
 )
+@click.option("--features", metavar="A+B", help="With no model, what to group by.")
 @options.column
 @options.embeddings
 @options.network
@@ -52,6 +53,7 @@ def command(
     sample: int | None,
     only: tuple[str, ...],
     limit: int,
+    features: str | None,
     columns: tuple[str, ...],
     embeddings: tuple[str, ...],
     network: tuple[str, ...],
@@ -77,6 +79,8 @@ def command(
             raise InputError(
                 f"{option} is for a batch of answers: name {'DATA' if path else 'a MODEL'} too"
             )
+    if path and features:
+        raise InputError("--features is for DATA with no MODEL. A model has its own")
     if sample and precision is not None:
         raise InputError("--sample draws from all answers, so it does not go with --precision")
     require_replaceable(output)
@@ -92,18 +96,19 @@ def command(
         else:
             review = review_audit(model, limit)
     else:
-        request = Request(
-            data,
-            options.by_name("--embeddings", embeddings, [Path(e).stem for e in embeddings]),
-            columns,
+        names = features.split("+") if features else []
+        vectors = options.by_name(
+            "--embeddings", embeddings, names or [Path(value).stem for value in embeddings]
         )
-        review = review_unlabelled(request, network, limit)
+        networks = options.by_name("--network", network, options.families(names or ["dinov2"]))
+        review = review_unlabelled(Request(data, vectors, columns), names, networks, limit)
 
     saved = f"{Path(output).stem}.csv"
     again = [f"--embeddings={value}" for value in embeddings]
     again += [f"--network={value}" for value in network]
     if not path:
         words = ["fit", saved, "-o", _unused(Path("model.h5"))]
+        words += ["--features", features] if features else []
     elif sample:
         words = ["count", path, *data, "--checked", saved, *(f"--column={own}" for own in columns)]
     else:

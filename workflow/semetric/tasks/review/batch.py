@@ -2,11 +2,12 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from semetric.dataset.embeddings.files import EmbeddingFile
+from semetric.dataset.items import image_id
 from semetric.dataset.sources.image_lists import ListedImage, list_images
 from semetric.describing.describing import Batch, Describers
 from semetric.descriptors.describer import Descriptor
@@ -24,13 +25,18 @@ class Request:
 
     def images(self, model: Parts | None = None) -> list[ListedImage]:
         """Return each image once. None is opened."""
+        ids = EmbeddingFile(next(iter(self.embeddings.values()))).ids if self.embeddings else []
         if not self.data:
-            ids = EmbeddingFile(next(iter(self.embeddings.values()))).ids
             return [ListedImage(name, name) for name in ids]
         if not (found := model and listed_images(model, list(self.data), self.columns)):
             found = list_images(self.data, self.columns)
             warn(*found.notices)
-        return list({os.path.abspath(image.path): image for image in found.images}.values())
+        images = list({os.path.abspath(image.path): image for image in found.images}.values())
+        is_one_folder = len(self.data) == 1 and os.path.isdir(self.data[0])
+        if ids and is_one_folder and {image_id(image.id) for image in images}.isdisjoint(ids):
+            # As in `fit`, the vectors may name a folder's images by their paths from there.
+            return [replace(i, id=image_id(os.path.relpath(i.path, self.data[0]))) for i in images]
+        return images
 
     def described(
         self, images: list[ListedImage], describers: Describers, descriptors: Sequence[Descriptor]
