@@ -96,9 +96,7 @@ def commands(released: str) -> None:
             command(checkout, "off", "fit", manifest, "-o", model, "--taxonomy", "flat")
             one = "predict", model, test["path"].iloc[0]
             cold.append(median(command(checkout, "off", *one)[0] for _ in range(3)))
-        print(
-            f"one photo: {cold[1]:.1f} s against {cold[0]:.1f}, {cold[0] / cold[1]:.1f} times as fast"
-        )
+        print(f"one photo: {cold[1]:.1f} s against {cold[0]:.1f}, {cold[0] / cold[1]:.1f}-fold")
         photos = sorted((DATA / "grocery" / "test").iterdir())[:16]
         first, second = (command(ROOT, folder, "predict", model, *photos) for _ in range(2))
         assert first[1] == second[1]

@@ -37,7 +37,9 @@ def small_steps(monkeypatch):
 @pytest.fixture(scope="module")
 def settings(tmp_path_factory):
     saved(folder := tmp_path_factory.mktemp("net"), "Dinov2Model", VIT)
-    return {"networks": {"dinov2": folder}, "size": SIZE, "taxonomy": "flat"}
+    tree = "child,parent\nr,light\ng,light\nb,colour\nlight,colour\ncolour,thing\n"
+    (folder / "tree.csv").write_text(tree)
+    return {"networks": {"dinov2": folder}, "size": SIZE, "taxonomy": folder / "tree.csv"}
 
 
 @pytest.fixture(scope="module")
@@ -116,7 +118,7 @@ def test_a_killed_run_resumes_to_the_same_weights(frozen, monkeypatch):
 
 def test_keywords_are_adapted_to(table, settings):
     words = table.assign(labels=table["label"].map({"r": "warm|red", "g": "green", "b": "blue"}))
-    words = words.drop(columns="label")
+    words, settings = words.drop(columns="label"), settings | {"taxonomy": "flat"}
     before, after = (
         fit(words[:300], features=name, **settings).evaluate(words[300:])["micro_f1"]
         for name in ("dinov2", "dinov2-adapted")
@@ -129,3 +131,6 @@ def test_too_few_images_and_an_unknown_loss_are_refused(frozen, table, settings)
         fit(table[:12], features="dinov2-adapted", **settings)
     with pytest.raises(InputError, match="the loss 'hinge' is none of"):
         adapted(frozen, {}, loss="hinge")
+    flat = fit(table[:30], features="dinov2", **settings | {"taxonomy": "flat"})
+    with pytest.raises(InputError, match="snca learns nothing"):
+        adapted(flat, {}, loss="snca")

@@ -111,4 +111,6 @@ def _weights(
         order = rng_for(seed, "shuffle").permutation(order)
     similarity = classes.similarity(measure.removeprefix(SHUFFLED), training.items.labels)
     similarity = similarity[np.ix_(order, order)]
+    if loss == "snca" and not np.triu(similarity, 1).any():
+        raise InputError(f"{descriptor.name}: snca learns nothing where no two classes are related")
     return graded(similarity) if loss == "graded-nca" else similarity
