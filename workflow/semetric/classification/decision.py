@@ -8,6 +8,7 @@ from semetric.classification.voting import ERROR_WEIGHT, Voter
 
 ALLOWANCE = 0.005  # of left-out accuracy, for both together
 ERROR_WEIGHTS = (ERROR_WEIGHT["balanced"], 0.5, 1.0, 2.0, 4.0, 1e6)
+LEAST_SHARE = 0.2  # of the likeliest class's chance, for an answer
 BALANCES = (0.5, 0.25, 0.0)  # more would often put an unlikely class above a likely one
 
 

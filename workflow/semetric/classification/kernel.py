@@ -27,15 +27,14 @@ def outputs(problem: Problem, kernel: bool) -> Space:
 def _embed(problem: Problem, kernel: bool, by_outputs: bool = False) -> Space:
     y, groups, validation = problem.y, problem.groups, problem.validation
     # Each row is placed without its own label, but a class's only image then has no chance.
-    left_out, placed = (has_classmates(y, groups) & problem.judges(groups)) | validation, None
+    is_known, asked, placed = has_classmates(y, groups), problem.judges(groups), None
     if len(y) > MOST_VALIDATION_ROWS:
         spare, rng = MOST_VALIDATION_ROWS - validation.sum(), np.random.default_rng(0)
         # As if of one class, so that the sample favours none.
-        left_out &= validation | sample_of_groups(np.zeros_like(y), groups, spare, rng)
-        placed = left_out if by_outputs else None  # without a search, the others have no use
-    given = problem.X, y, groups, problem.similarity, problem.rng, kernel
+        asked &= sample_of_groups(np.zeros_like(y), groups, spare, rng)
+        placed = asked | validation if by_outputs else None  # only a search needs the others
     fit = fit_embedding(
-        *given,
+        *(problem.X, y, groups, problem.similarity, problem.rng, kernel),
         kept=problem.kept,
         prepared=problem.prepared,
         text=problem.text,
@@ -43,7 +42,10 @@ def _embed(problem: Problem, kernel: bool, by_outputs: bool = False) -> Space:
         alike=problem.look_alikes,
         judges=problem.judges(problem.look_alikes),
     )
+    left_out, lone = (asked & is_known) | validation, np.zeros(len(y), bool)
+    lone[np.unique(y, return_index=True)[1]] = True
+    lone &= asked & ~is_known & ~validation
+    own = slice(None) if placed is None else placed
     points, notes = (fit.reference, fit.codes, fit.reference), Notes(fit.settings)
-    own = left_out if placed is None else slice(None)
-    places = fit.reference[own], fit.apart[own]
+    places = fit.reference[left_out[own]], fit.apart[left_out[own]], fit.apart[lone[own]]
     return Space(fit.projection, *points, left_out, fit.codes, notes, by_outputs, *places)

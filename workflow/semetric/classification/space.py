@@ -71,6 +71,7 @@ class Space:
     by_outputs: bool = False  # a dimension is a class's ridge output, and needs no neighbours
     places: np.ndarray | None = None  # of the `left_out` rows, if not in `validation_reference`
     places_apart: np.ndarray | None = None  # the same, by fits without their look-alikes
+    lone_places: np.ndarray | None = None  # of a left-out image of each class that has no other
 
     def apart(self, judges: np.ndarray) -> "Space":
         """The space with look-alikes left out together, judged on the rows of this mask alone."""

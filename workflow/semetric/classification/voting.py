@@ -11,6 +11,7 @@ from semetric.classification.space import Space
 from semetric.learners.calibration import fit_sharpness, output_evidence, softmax
 from semetric.learners.label_text import USUAL_SHARPNESS
 from semetric.neighbours import Found, Index, nearest, smallest
+from semetric.splits import has_classmates
 
 TOP = 5
 BLOCK_BYTES = 2**21
@@ -48,6 +49,7 @@ class Voter:
     by_outputs: bool = False  # as in `Space`
     error_weight: float | None = None  # in place of the decision's own
     balance: float = 0.0  # the decision divides probabilities by this power of the class sizes
+    least_share: float = 0.0  # an answer has at least this share of the likeliest class's chance
 
     def __call__(self, Z: np.ndarray, allowed: np.ndarray | None = None) -> Votes:
         """`allowed` marks the classes that can occur."""
@@ -113,10 +115,17 @@ class Voter:
     def risks(self, probabilities: np.ndarray) -> np.ndarray:
         """Rows × classes: the answer is the class with the least."""
         weighted = probabilities * self.sizes**-self.balance
-        if self.decision not in ERROR_WEIGHT:
-            return -weighted
-        risks = weighted @ self.cost - (self.error_weight or ERROR_WEIGHT[self.decision]) * weighted
-        return np.where(probabilities > 0, risks, np.inf)
+        risks = -weighted
+        if self.decision in ERROR_WEIGHT:
+            error_weight = self.error_weight or ERROR_WEIGHT[self.decision]
+            risks = np.where(
+                probabilities > 0, weighted @ self.cost - error_weight * weighted, np.inf
+            )
+        is_believed = probabilities >= self.least_share * probabilities.max(axis=1, keepdims=True)
+        rows = np.flatnonzero(~is_believed[np.arange(len(risks)), risks.argmin(axis=1)])
+        # The best of the believed classes moves to the front, and the others keep their order.
+        risks[rows, np.where(is_believed[rows], risks[rows], np.inf).argmin(axis=1)] = -np.inf
+        return risks
 
     def answers(self, probabilities: np.ndarray) -> np.ndarray:
         return self._in_blocks(
@@ -221,24 +230,35 @@ def calibrated_probabilities(
         neighbours, distances = found or left_out_neighbours(space, groups, k)
         found = neighbours[:, :k], distances[:, :k]
     most = min(MOST_CALIBRATION_ROWS, MOST_CALIBRATION_SCORES // len(cost))
-    some = np.random.default_rng(0).permutation(len(rows))[:most]
-    evidence = trial.evidence(Z, found, some)
     if space.by_outputs:
-        trial.sharpness = _output_sharpness(evidence, y[rows][some], cost)
+        trial.sharpness = _output_sharpness(trial, space, groups, most)
     elif len(rows):
-        trial.sharpness, _ = fit_sharpness(evidence, y[rows][some])
+        some = np.random.default_rng(0).permutation(len(rows))[:most]
+        trial.sharpness, _ = fit_sharpness(trial.evidence(Z, found, some), y[rows][some])
     voter = replace(trial, reference=space.reference, prototypes=space.prototypes)
     return voter, rows, trial.probabilities_from(Z, found)
 
 
-def _output_sharpness(evidence: np.ndarray, y: np.ndarray, cost: np.ndarray) -> np.ndarray:
-    """A few rows can set one number, and none the usual one."""
-    sharpness = np.zeros(len(evidence))
-    if len(y) < FEWEST_FOR_ALL_EVIDENCE:
-        sharpness[OUTPUT] = (
-            fit_sharpness(evidence[[OUTPUT]], y)[0][0] if len(y) else USUAL_SHARPNESS
-        )
+def _output_sharpness(voter: Voter, space: Space, groups: np.ndarray, most: int) -> np.ndarray:
+    """The weight of each kind of evidence, from at most `most` left-out images.
+
+    A class's only image cannot be recognised once it is left out. But it shows how large classes
+    draw in the images of small ones, so any class without a second image counts as right for it.
+    """
+    Z, y = space.left_out_places(space.left_out), voter.y[space.left_out]
+    sharpness, pool = np.zeros(SIZE + 1), None
+    if not len(y):
+        sharpness[OUTPUT] = USUAL_SHARPNESS
         return sharpness
-    if np.ptp(cost[~np.eye(len(cost), dtype=bool)]) < 1e-9:
-        evidence[RELATIVES] = 0  # no class is closer than another
-    return fit_sharpness(evidence, y, signed=SIZE)[0]
+    if space.lone_places is not None and len(space.lone_places):
+        pool = np.bincount(voter.y, has_classmates(voter.y, groups), len(voter.cost)) == 0
+        Z = np.vstack([Z, space.lone_places])
+        y = np.append(y, np.full(len(space.lone_places), pool.argmax()))
+    kinds = [OUTPUT]
+    if space.left_out.sum() >= FEWEST_FOR_ALL_EVIDENCE:
+        has_relatives = np.ptp(voter.cost[~np.eye(len(voter.cost), dtype=bool)]) > 1e-9
+        kinds += [LOG_OUTPUT, RELATIVES] if has_relatives else [LOG_OUTPUT]
+    some = np.random.default_rng(0).permutation(len(y))[:most]
+    evidence = voter.evidence(Z, None, some)[[*kinds, SIZE]]
+    sharpness[[*kinds, SIZE]] = fit_sharpness(evidence, y[some], len(kinds), pool)[0]
+    return sharpness

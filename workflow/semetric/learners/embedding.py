@@ -23,6 +23,7 @@ TUNING_ROWS = 2_000
 MOST_COPIED_ROWS = 50_000
 FEWEST_TO_TUNE_ON = 10
 USUAL_PENALTY = 0.1
+PULL_TO_USUAL = 0.3  # what a tenfold penalty must gain, in one image's Brier score
 MOST_SEMANTIC_SHARE = 0.9
 GAMMAS = (0.125, 0.25, 0.5, 1.0, 2.0, 4.0, 8.0)
 PENALTIES = (0.01, 0.03, 0.1, 0.3, 1.0, 3.0)
@@ -114,14 +115,25 @@ def left_out_loss(
     """Kernel ridge's least Brier score on the `judged` rows, and the penalty that gives it.
 
     Log loss is ruled by the unlikely classes, and would choose a smoother fit than accuracy does.
+    Classes without a second image are judged as one, so that large classes must keep clear of them.
     """
-    if judged.sum() < FEWEST_TO_TUNE_ON:
+    is_known, sizes = has_classmates(y, groups), np.bincount(y)
+    if np.sum(judged & is_known) < FEWEST_TO_TUNE_ON:
         return 0.0, USUAL_PENALTY
-    targets, losses = np.eye(y.max() + 1, dtype=np.float32)[y], []
-    for outputs in left_out_by_penalty(gram, targets, groups, PENALTIES):
-        evidence = np.array(output_evidence(outputs[judged]))
-        probabilities = softmax(np.tensordot(fit_sharpness(evidence, y[judged])[0], evidence, 1))
-        losses.append(float(np.sum((probabilities - targets[judged]) ** 2)) / len(probabilities))
+    pool, truth = np.bincount(y, is_known) == 0, y[judged]
+    size = np.broadcast_to(np.log(np.maximum(sizes, 1)), (len(truth), len(sizes)))
+    targets, losses = np.eye(len(sizes), dtype=np.float32)[y], []
+    for penalty, outputs in zip(
+        PENALTIES, left_out_by_penalty(gram, targets, groups, PENALTIES), strict=True
+    ):
+        evidence = np.array([size, *output_evidence(outputs[judged])])
+        sharpness, _ = fit_sharpness(evidence, truth, 0, pool)
+        errors = softmax(np.tensordot(sharpness, evidence, 1)) - targets[judged]
+        squares = np.sum(errors[:, ~pool] ** 2) + np.sum(errors[:, pool].sum(axis=1) ** 2)
+        # Where every fit is right, a needless penalty would still weaken the smallest classes.
+        losses.append(
+            float(squares + PULL_TO_USUAL * np.log10(penalty / USUAL_PENALTY) ** 2) / len(truth)
+        )
     return min(losses), PENALTIES[int(np.argmin(losses))]
 
 
@@ -135,13 +147,12 @@ def _tune(
 ) -> tuple[float, float, float]:
     """Whitening and kernel width, with the best penalty for each."""
     powers, gammas = list(choices), GAMMAS if kernel else (1.0,)
-    judged = has_classmates(y, groups) & judges
 
     @cache
     def best_at(point: Point) -> tuple[float, float]:
         inputs = choices[powers[point[0]]](X)
         gram = rbf(inputs, inputs, gammas[point[1]]) if kernel else inputs @ inputs.T
-        return left_out_loss(gram, y, groups, judged)
+        return left_out_loss(gram, y, groups, judges)
 
     start = usual_whitening(X, len(powers)), gammas.index(0.5 if kernel else 1.0)
     best = walk_downhill(lambda point: best_at(point)[0], start, (len(powers), len(gammas)))

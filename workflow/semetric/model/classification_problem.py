@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from semetric.classification.apart import differ_clearly
-from semetric.classification.decision import favouring_rare_classes, within_allowance
+from semetric.classification.decision import LEAST_SHARE, favouring_rare_classes, within_allowance
 from semetric.classification.recipe import Recipe
 from semetric.classification.space import Notes, Problem, Space, unseen_groups
 from semetric.classification.voting import (
@@ -157,12 +157,14 @@ class ClassificationProblem:
     def _calibrated(self, space: Space, groups: np.ndarray) -> tuple[Voter, LeftOut]:
         recipe, count = self.recipe, len(self.trained)
         k = recipe.k or int(space.notes.settings.get("k", DEFAULT_K))
+        balance = float(recipe.balance == "equal")
+        least_share = 0.0 if recipe.decision == "least-cost" else LEAST_SHARE
 
         def under(cost: np.ndarray) -> tuple[Voter, np.ndarray, np.ndarray]:
             voter, rows, probabilities = calibrated_probabilities(
                 space, self.y, groups, cost, k, recipe.decision
             )
-            return replace(voter, balance=float(recipe.balance == "equal")), rows, probabilities
+            return replace(voter, balance=balance, least_share=least_share), rows, probabilities
 
         voter, rows, probabilities = under(self.cost())
         if METHODS[recipe.method].adapts and recipe.decision == "balanced" and len(rows):

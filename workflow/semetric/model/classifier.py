@@ -14,6 +14,7 @@ from semetric.classification.recipe import Recipe
 from semetric.classification.space import Notes, Space
 from semetric.classification.voting import Voter, Votes
 from semetric.dataset.columns import Columns
+from semetric.dataset.taxonomy_files.placement import lineage_names
 from semetric.errors import InputError, named
 from semetric.evaluation.classification import (
     Predictions,
@@ -206,7 +207,12 @@ class Classifier:
     def lineage(self, label: int) -> tuple[tuple[str, ...], np.ndarray]:
         """The concepts above one of the `labels`, broadest first, and a mask of each's labels."""
         line = [n for n in self._lineages[self.trained[label]] if self.concepts[n] != ADDED_ROOT]
-        return tuple(self.concepts[node] for node in line), self._below[line]
+        return tuple(self._lineage_names[node] for node in line), self._below[line]
+
+    @cached_property
+    def _lineage_names(self) -> list[str]:
+        classes = self.classes
+        return lineage_names(self.taxonomy, classes.labels.tolist(), classes.taxonomy_source)
 
     @cached_property
     def _lineages(self) -> list[list[int]]:

@@ -68,10 +68,13 @@ def left_out_judge(classifier: Classifier) -> Callable[[np.ndarray], np.ndarray]
     """From rows of the training set to their chances, by a fit that did not see their groups.
 
     Only ridge leaves each image out, so another method hands over. So does a large set, which is
-    judged by a sample of whole groups.
+    judged by a sample of whole groups. A network that learned from the labels has learned the wrong
+    ones too, so its vectors are not used. Look-alikes are: they are the best witnesses of a label.
     """
-    training, voter = classifier.training, classifier.voter
-    if voter.by_outputs and len(voter.reference) == len(training):
+    training, voter = _frozen(classifier.training), classifier.voter
+    same_parts = training is classifier.training
+    is_whole = len(voter.reference) == len(training)
+    if voter.by_outputs and is_whole and same_parts and not classifier.rests_apart:
         return lambda rows: voter.probabilities(voter.reference[rows])
     seed, settings = classifier.recipe.seed, classifier.notes.settings
     inside = sample_of_groups(voter.y, training.items.groups, MOST_JUDGES, rng_for(seed, "audit"))
@@ -79,9 +82,14 @@ def left_out_judge(classifier: Classifier) -> Callable[[np.ndarray], np.ndarray]
     if len(judges) > MOST_VALIDATION_ROWS:  # then ridge places only what is held out
         judges = replace(judges, validation=np.ones(len(judges), bool))
         recipe = replace(recipe, decision="weighted")  # only chances count, so weigh no answers
-    problem = ClassificationProblem(judges, classifier.classes, recipe, classifier.text)
-    kept: Settings = settings if voter.by_outputs else {"method": "semantic-kernel"}
-    ridge, places = Classifier.fit(problem, kept, classifier.fusion), inside.cumsum() - 1
+    text = classifier.text
+    text = text if text and text.feature in [d.name for d in training.descriptors] else None
+    problem = ClassificationProblem(
+        judges, classifier.classes, recipe, text, None, judges.items.groups
+    )
+    kept: Settings = settings if voter.by_outputs and same_parts else {"method": "semantic-kernel"}
+    ridge = Classifier.fit(problem, kept, classifier.fusion if same_parts else None)
+    places = inside.cumsum() - 1
 
     def probabilities(rows: np.ndarray) -> np.ndarray:
         Z, outside = ridge.voter.reference[places[rows]], ~inside[rows]
@@ -91,11 +99,25 @@ def left_out_judge(classifier: Classifier) -> Callable[[np.ndarray], np.ndarray]
     return probabilities
 
 
+def _frozen(training: TrainingSet) -> TrainingSet:
+    """The training set without its adapted descriptors, unless it has no others."""
+    kept = [n for n, descriptor in enumerate(training.descriptors) if descriptor.seen is None]
+    if len(kept) in (0, len(training.descriptors)):
+        return training
+    descriptors = [training.descriptors[n] for n in kept]
+    return replace(training, descriptors=descriptors, vectors=[training.vectors[n] for n in kept])
+
+
 def _classes(classifier: Classifier) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     y, count = classifier.voter.y, len(classifier.trained)
     best, suspicion, wrong = y.copy(), np.zeros(len(y)), np.zeros(len(y), bool)
+    if (seen := _frozen(classifier.training).seen).any():
+        warn(
+            f"the labels of {seen.sum():,} images cannot be checked, since the model has only the "
+            "vectors of a network that learned from them. Audit a model of `--effort normal`"
+        )
     # The only image of its class has nothing to be judged by.
-    if len(judged := np.flatnonzero(has_classmates(y, classifier.training.items.groups))):
+    if len(judged := np.flatnonzero(has_classmates(y, classifier.training.items.groups) & ~seen)):
         probabilities_of, some = left_out_judge(classifier), rows_to_fit_on(judged, count)
         noise = fit_label_noise(probabilities_of(some), y[some], 1 - classifier.lcs)
 

@@ -28,7 +28,8 @@ PROJECTION = Entries(
 RECIPE = Entries(Recipe, "method measure k decision pca backoff balance seed")
 TAXONOMY = Entries(Taxonomy, "nodes parents classes information max_depth")
 VOTER = Entries(
-    Voter, "reference y prototypes cost k decision sharpness by_outputs error_weight balance"
+    Voter,
+    "reference y prototypes cost k decision sharpness by_outputs error_weight balance least_share",
 )
 
 
