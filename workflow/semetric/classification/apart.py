@@ -16,5 +16,7 @@ def differ_clearly(groups: np.ndarray, right: np.ndarray, right_apart: np.ndarra
     if not len(groups) or not clear_gap(right.mean(), right_apart.mean()):
         return False
     losses = right.astype(float) - right_apart
-    sums = np.bincount(np.unique(groups, return_inverse=True)[1], losses - losses.mean())
+    _, group, sizes = np.unique(groups, return_inverse=True, return_counts=True)
+    # A large group pulls the mean its way, so its residual looks smaller than it is.
+    sums = np.bincount(group, losses - losses.mean()) / np.maximum(1 - sizes / len(group), 1e-9)
     return bool(losses.sum() > STANDARD_ERRORS * np.linalg.norm(sums))

@@ -20,6 +20,7 @@ PERCENTILE = 5  # of the distances to the nearest image with another label
 BURST_SECONDS = 60
 LARGEST_SHARE = 2 / 3  # of a class. A larger set is how the class looks, and not a burst
 LARGEST_GROUP = 500
+CHAIN_MARGIN = 0.85
 TIGHTENINGS = np.concatenate([np.linspace(1, 0.5, 26), np.geomspace(0.45, 0.01, 12), [0]])
 
 Pairs = tuple[np.ndarray, np.ndarray, np.ndarray]  # one row, another, and their distance
@@ -138,12 +139,14 @@ def _joined(groups: np.ndarray, pairs: Pairs, largest: np.ndarray) -> np.ndarray
     """The groups, joined by the pairs whose distance is below 1.
 
     A set that outgrows what `largest` allows for one of its rows loses its longest pairs, until
-    it falls apart.
+    it falls apart. What then only just holds together is still a chain, so it is loosened further.
     """
     groups = np.unique(groups, return_inverse=True)[1]
     first, second, distances = groups[pairs[0]], groups[pairs[1]], pairs[2]
     is_overgrown = np.ones(groups.max() + 1, bool)
+    limits = np.ones(len(is_overgrown))
     for limit in TIGHTENINGS:
+        limits[is_overgrown] = limit if limit == 1 else CHAIN_MARGIN * limit
         kept = (first != second) & ((distances < limit) | ~is_overgrown[first])
         first, second, distances = first[kept], second[kept], distances[kept]
         sets = connected(first, second, len(is_overgrown))
@@ -151,4 +154,5 @@ def _joined(groups: np.ndarray, pairs: Pairs, largest: np.ndarray) -> np.ndarray
         is_overgrown = np.isin(sets, own[np.bincount(own)[own] > largest])
         if not is_overgrown[first].any():
             break
-    return sets[groups]
+    kept = distances < limits[first]
+    return connected(first[kept], second[kept], len(limits))[groups]
