@@ -138,6 +138,8 @@ def test_camtrap_observations_of_every_kind(tmp_path):
     assert labels_in(data) == {"0.jpg": "fox", "1.jpg": "blank", "2.jpg": "fox", "5.jpg": "vehicle"}
     assert data.table["group"].tolist() == ["e0", "e0", "e1", "e2"]
     assert [item.fields for item in data.listing.items] == [("male",), ("",), ("",), ("",)]
+    assert "1 image labelled by the event" in said(data)
+    assert not list_images(tmp_path / "media.csv").notices
     assert "3 images not identified" in said(data) and "1 image with several labels" in said(data)
 
 

@@ -159,6 +159,7 @@ def test_columns_take_roles():
     frame = pd.DataFrame({"Photo": ["1.jpg"], "Type": ["cap"], "label": ["Acme"], "SKU": ["7"]})
     data = read_data(frame, columns=["path=photo", "label=Type", "group=sku"])
     assert data.table[["id", "label", "group"]].values.tolist() == [["1.jpg", "cap", "7"]]
+    assert not said(data)
     by_id = read_data(shop(), {"v": np.eye(36)}, columns={"id": "path", "label": "family"})
     assert by_id.listing.by_id and by_id.vectors("v", ["Trunk1.jpg"]).argmax() == 1
 

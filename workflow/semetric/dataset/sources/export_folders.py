@@ -73,5 +73,6 @@ def joined(root: str, tables: list[TextTable]) -> TextTable:
         used=frozenset().union(*(part.used for part in parts)),
         taken={role: how for part in parts for role, how in part.taken.items()}
         | ({"split": ("", "the subfolders")} if has_splits else {}),
+        doubts=tuple(doubt for part in parts for doubt in part.doubts),
         notices=tuple(dict.fromkeys(notice for part in parts for notice in part.notices)),
     )

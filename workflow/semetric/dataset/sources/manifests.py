@@ -33,7 +33,7 @@ def read_manifest(given: Table, options: TableOptions, labelled: bool = True) ->
     table = open_table(given, options, labelled)
     label_column = table.taken_column("label").lower()
     if labelled:
-        table = replace(table, notices=(*table.reading, *table.notices))
+        table = replace(table, notices=(*table.reading(options.columns), *table.notices))
         table = with_classes_or_keywords(table, options.learns)
     elif table.export or any(isinstance(cell, tuple) for cell in table.cells("label")):
         table = table.without("label")

@@ -3,7 +3,7 @@
 import json
 import os
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -36,6 +36,7 @@ class TextTable:
     export: str = ""  # the program whose layout this was
     used: frozenset[str] = frozenset()  # columns that were read under another name, or say nothing
     notices: tuple[str, ...] = ()
+    doubts: tuple[str, ...] = ()  # notices that matter only where the labels are used
     # For a role, the column that was taken for it, and what a notice calls that.
     taken: Mapping[str, tuple[str, str]] = field(default_factory=dict)
     other_headings: Sequence[str] = ()  # as typed, of columns that were joined from other files
@@ -54,11 +55,12 @@ class TextTable:
         """The heading of the column that has this role."""
         return self.heading(self.taken.get(role, ("", ""))[0] or role)
 
-    @property
-    def reading(self) -> list[str]:
-        """A notice of what an export's reader took for what."""
+    def reading(self, chosen: Collection[str]) -> list[str]:
+        """Notices of what an export's reader took for what, unless the user has `chosen` it all."""
+        if not self.export or self.taken.keys() <= {*chosen}:
+            return []
         parts = [f"{how} for the {PURPOSES[role]}" for role, (_, how) in self.taken.items()]
-        return [f"read {self.name} as {self.export}, taking {', '.join(parts)}"] * bool(self.export)
+        return [f"read {self.name} as {self.export}, taking {', '.join(parts)}", *self.doubts]
 
     def place(self, row: int) -> str:
         return f"{self.unit} {self.numbers[row]}"

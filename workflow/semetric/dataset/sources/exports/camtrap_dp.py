@@ -77,7 +77,7 @@ def _observed(media: TextTable, observations: TextTable) -> TextTable:
     cells = {name: ["" if n is None else added[name][n] for _, n in pairs] for name in added}
     doubt = "labelled by the event, though a single frame may not show the animal"
     joined = media.rows([row for row, _ in pairs]).with_columns(cells)
-    return joined.leaving_out(reasons).saying(*notice(inherited, "image", doubt))
+    return replace(joined.leaving_out(reasons), doubts=tuple(notice(inherited, "image", doubt)))
 
 
 def _sibling(table: TextTable, stem: str) -> str:

@@ -9,6 +9,7 @@ from semetric.dataset.sources.text_table import GUESSED, TextTable
 from semetric.dataset.table_options import ROLES, TableOptions
 
 NAME_COLUMNS = ("file_name", "image_name", "filename")
+KINDS = {"file_name": "a Hugging Face table", "image_name": "a Kaggle table"}
 HEADERS = [{name} for name in NAME_COLUMNS]
 
 
@@ -21,7 +22,7 @@ def read(table: TextTable, options: TableOptions) -> TextTable | None:
         source = next((name for name in NAME_COLUMNS if name in table), "")
         if has_id or "path" in table or not source:
             return None
-    table = table.translated("a table of file names").taking(
+    table = table.translated(KINDS.get(source, "a table of file names")).taking(
         "path", source, Files(table).find(table.texts(source))
     )
     if has_labels or options.column("label", table) or options.column("labels", table):
