@@ -26,6 +26,7 @@ def drawn(count, seed):
     rng = np.random.default_rng(seed)
     truth = rng.random((count, len(WORDS))) < rng.uniform(0.05, 0.6, (count, 1))
     truth[np.arange(count), rng.integers(10, size=count)] = True
+    truth[:, -1] &= np.arange(count) % 2 == 0
     X = truth @ LOOKS + 1.1 * rng.normal(size=(count, LOOKS.shape[1]))
     ids = [f"{seed}-{n:04d}" for n in range(count)]
     table = pd.DataFrame({"id": ids, "labels": ["|".join(WORDS[row]) for row in truth]})
@@ -88,10 +89,10 @@ def test_a_precision_that_cannot_be_given_is_refused(model, precision, words):
         model.predict(embeddings=drawn(2, 5)[1], precision=precision)
 
 
-@pytest.mark.parametrize(("kind", "words"), [("tagger", "again"), ("classifier", "backoff")])
-def test_a_model_without_precisions_says_so(kind, words):
+@pytest.mark.parametrize("kind", ["tagger", "classifier"])
+def test_a_model_without_precisions_says_so(kind):
     model = load_model(ROOT / f"tests/data/format-2/{kind}.h5")
-    with pytest.raises(InputError, match=words):
+    with pytest.raises(InputError, match="Make it again"):
         model.predict(next(ROOT.glob("data/clipart/images/fish/*")), precision=90)
 
 

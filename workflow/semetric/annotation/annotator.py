@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import product, starmap
+from itertools import product
 from typing import ClassVar, NamedTuple
 
 import numpy as np
@@ -17,6 +17,7 @@ from semetric.neighbours import smallest
 MOST_VALIDATION_IMAGES = 4_000
 MOST_LEFT_OUT_IMAGES = 5_000
 MOST_CURVE_IMAGES = 1_000
+SCORE_BINS = 30
 
 
 @dataclass
@@ -56,9 +57,16 @@ class LeftOut(NamedTuple):
 class Annotator:
     corpus: Corpus
     state: State = field(default_factory=lambda: State())
+    # What `learn` found in place of the state's left-out outputs, for `corpus.apart`.
+    left_out_apart: State = field(default_factory=lambda: State())
 
     sizes: ClassVar[tuple[int, ...]] = (0,)
     bandwidths: ClassVar[tuple[float, ...]] = (0.0,)
+    heeds_look_alikes: ClassVar[bool] = False  # the paper's methods keep to its protocol
+
+    @property
+    def probe_shares(self) -> tuple[float, ...]:
+        return (0.0,)
 
     def learn(self, sample: Sample) -> None:
         """Fit weights into `state`. Methods on the base metric have none."""
@@ -87,9 +95,12 @@ class Annotator:
         return [np.concatenate(parts, dtype=np.float32) for parts in zip(*blocks, strict=True)]
 
     def scores(self, images: Images) -> Scores:
-        usual, own = (self.state["size"], self.state["bandwidth"]), self.state.get("settings", {})
-        settings = [Setting(*own.get(name, usual)) for name in Scores._fields]
-        return self._scores(*self.sweep(images, settings))
+        return self._scores(*self.sweep(images, list(map(self.setting, Scores._fields))))
+
+    def setting(self, purpose: str) -> Setting:
+        """The one that was chosen for this field of `Scores`."""
+        own = self.state.get("settings", {}).get(purpose)
+        return Setting(*own) if own else Setting(self.state["size"], self.state["bandwidth"])
 
     def _scores(self, independent: np.ndarray, batch: np.ndarray, keywords: np.ndarray) -> Scores:
         return Scores(self.for_tags(independent), self.for_tags(batch), keywords)
@@ -114,18 +125,27 @@ class Annotator:
             }
 
     def train(self, sample: Sample, validation: np.ndarray) -> tuple[Validation, LeftOut]:
-        """Learn, then choose a setting for each protocol, and one for keywords.
+        self.learn(sample)
+        return self.choose(validation, sample.rng)
+
+    def choose(
+        self, validation: np.ndarray, rng: np.random.Generator
+    ) -> tuple[Validation, LeftOut]:
+        """Choose a setting for each protocol, and one for keywords.
 
         Every training image can be left out of the vote. But weights per dimension fit those that
         they were learned from too well, so then only the `validation` ones judge.
         """
-        self.learn(sample)
-        first = sample.rng.permutation(np.flatnonzero(validation))[:MOST_VALIDATION_IMAGES]
-        rows = np.concatenate([first, sample.rng.permutation(np.flatnonzero(~validation))])
-        rows, is_fitted = rows[:MOST_LEFT_OUT_IMAGES], "v" in self.state
+        first, others = (
+            rng.permutation(np.flatnonzero(side & self.corpus.judges))
+            for side in (validation, ~validation)
+        )
+        first, is_fitted = first[:MOST_VALIDATION_IMAGES], "v" in self.state
+        rows = np.concatenate([first, others])[:MOST_LEFT_OUT_IMAGES]
         judges = slice(len(first) if is_fitted else len(rows))
 
-        settings = list(starmap(Setting, product(self.sizes, self.bandwidths)))
+        axes = self.sizes, self.bandwidths, self.probe_shares
+        settings = [Setting(size, width, probe=share) for size, width, share in product(*axes)]
         swept, truth = self.sweep(self.corpus.images[rows], settings), self.corpus.labels[rows]
         validate, merits, levels = Validator(truth[judges]), [], []
         for scores in swept:
@@ -135,23 +155,24 @@ class Annotator:
             levels.append(choices[int(np.argmax(f1))])
             fit = _agreement(scores[judges], truth[judges])
             merits.append((max(f1), validate(compared)["f1"], fit))
-        grids = np.reshape(np.transpose(merits), (3, len(self.sizes), -1))
+        grids = np.reshape(np.transpose(merits), (3, *map(len, axes)))
         best = [int(_smoothed(grid).argmax()) for grid in grids]
-        self.state["size"], self.state["bandwidth"], _ = settings[best[0]]
-        self.state["settings"] = {"batch": settings[best[1]], "keywords": settings[best[2]]}
+        self.state["settings"] = {
+            name: settings[n] for name, n in zip(Scores._fields, best, strict=True)
+        }
         self.state["levels"] = levels[best[0]]
 
         chosen = self._scores(*(swept[n] for n in best))
-        return self._validation(first, chosen), LeftOut(rows[judges], chosen.of(judges))
+        return self.validation(first, chosen), LeftOut(rows[judges], chosen.of(judges))
 
-    def _validation(self, rows: np.ndarray, scores: Scores) -> Validation:
+    def validation(self, rows: np.ndarray, scores: Scores) -> Validation:
         """On the held-out `rows`, which `scores` start with, so that methods can be compared."""
         validate, some = Validator(self.corpus.labels[rows]), rows[:MOST_CURVE_IMAGES]
         f1 = {
             "batch": validate(scores.batch)["f1"],
             "independent": validate(scores.independent, self.state["levels"])["f1"],
         }
-        settings, curve = self.by_voters(self.state["settings"]["batch"]), []
+        settings, curve = self.by_voters(self.setting("batch")), []
         if settings:
             swept = self.sweep(self.corpus.images[some], list(settings.values()))
             results = map(Validator(self.corpus.labels[some]), swept)
@@ -160,11 +181,21 @@ class Annotator:
 
 
 def _agreement(scores: np.ndarray, truth: np.ndarray) -> float:
-    """Grows as the scores, at their best scale, come nearer to the truth in squared error."""
-    return float(scores[truth].sum() / max(np.linalg.norm(scores), 1e-30))
+    """Grows as the scores, once calibrated, come nearer to the truth in squared error.
+
+    Raw scores would favour those that are probabilities already.
+    """
+    bins = (np.sqrt(scores / max(scores.max(), 1e-30)) * SCORE_BINS).astype(np.intp)
+    right, given = (
+        np.bincount(own, minlength=SCORE_BINS + 1) for own in (bins[truth], bins.ravel())
+    )
+    return float(np.sum(right**2 / (given + 1)))
 
 
 def _smoothed(grid: np.ndarray) -> np.ndarray:
     """Each cell blended with those beside it: a lone peak on so few images is mostly luck."""
-    padded = np.pad(grid, 1, mode="edge")
-    return 4 * grid + padded[:-2, 1:-1] + padded[2:, 1:-1] + padded[1:-1, :-2] + padded[1:-1, 2:]
+    total = 4 * grid
+    for axis, size in enumerate(grid.shape):
+        for step in (-1, 1):
+            total += grid.take(np.arange(size) + step, axis, mode="clip")
+    return total

@@ -39,12 +39,41 @@ class Corpus:
     labels: np.ndarray  # images × labels, boolean
     kinds: list[str]
     scales: np.ndarray  # divided by these, features weigh alike and sum to 1 on average
+    alike: np.ndarray | None = None  # the groups, joined by look-alikes
+    seen: np.ndarray | None = None  # a mask of the images that a descriptor learned from
 
     def __len__(self) -> int:
         return len(self.labels)
 
     def __getitem__(self, rows: np.ndarray) -> "Corpus":
-        return replace(self, images=self.images[rows], labels=self.labels[rows])
+        alike, seen = (None if known is None else known[rows] for known in (self.alike, self.seen))
+        return replace(
+            self, images=self.images[rows], labels=self.labels[rows], alike=alike, seen=seen
+        )
+
+    @property
+    def groups(self) -> np.ndarray:
+        assert self.images.groups is not None
+        return self.images.groups
+
+    @cached_property
+    def apart(self) -> "Corpus":
+        """The same images, each of which is left out together with its look-alikes."""
+        if self.alike is None:
+            return self
+        return replace(self, images=replace(self.images, groups=self.alike), alike=None)
+
+    @property
+    def groupings(self) -> np.ndarray:
+        """A row with the groups and, if there are look-alikes, a row with those of `apart`."""
+        return np.array([self.groups] if self.alike is None else [self.groups, self.alike])
+
+    @cached_property
+    def judges(self) -> np.ndarray:
+        """A mask of the images that can stand for new ones: no descriptor saw their group."""
+        if self.seen is None:
+            return np.ones(len(self), bool)
+        return ~np.isin(self.groups, self.groups[self.seen])
 
     @cached_property
     def clusters(self) -> list[np.ndarray]:

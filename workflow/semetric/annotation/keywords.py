@@ -16,6 +16,7 @@ from semetric.splits import independent_count
 THRESHOLDS = np.arange(1, 200) / 200
 NEAR_THRESHOLDS = 21  # whose F1 is averaged, since a lone peak is mostly luck
 EVEN = 0.5
+PEAK_RANGE = (0.01, 0.99)  # quantiles of an image's highest score
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,7 @@ class Keywords:
     def fit(self, scores: Scores, truth: np.ndarray, groups: np.ndarray) -> None:
         """Into `state`, from left-out scores."""
         labels, state = len(self.frequencies), self.state
+        state["peaks"] = np.quantile(scores.keywords.max(axis=1), PEAK_RANGE)
         state["calibration"] = fit_calibration(self._evidence(scores), truth.T)
         if len(self.below) > labels:
             holds = truth @ self.below[:labels, labels:]
@@ -78,6 +80,8 @@ class Keywords:
         """That of the best F1, or the lowest that vouches for a `precision` in percent."""
         if precision is None:
             return self.state.get("threshold", EVEN)
+        if not 1 < precision <= 100:
+            raise InputError(f"precision is in percent, such as 90, not {precision}")
         if "precisions" not in self.state:
             raise InputError(
                 "this model was stored before precision could be asked for. "
@@ -94,7 +98,8 @@ class Keywords:
 
     def _own_probabilities(self, scores: Scores) -> np.ndarray:
         if "calibration" in self.state:
-            return probabilities_from(self._evidence(scores), self.state["calibration"])
+            weights = self.state["calibration"]  # formats up to 3 lack the last kind of evidence
+            return probabilities_from(self._evidence(scores)[..., : weights.shape[1]], weights)
         constant, by_score, by_level = self.state["confidence"]
         logits = by_score * np.log(scores.independent + 1e-9) + by_level * np.log(
             self.state["levels"]
@@ -102,13 +107,18 @@ class Keywords:
         return sigmoid(constant + logits)
 
     def _evidence(self, scores: Scores) -> np.ndarray:
-        own = scores.keywords
+        own, peaks = scores.keywords, scores.keywords.max(axis=1, keepdims=True)
+        # Low rivals speak for a keyword, but only as far as left-out images showed it. Beyond
+        # that, a picture with no sign of any keyword would get them all.
+        if "peaks" in self.state:
+            peaks = peaks.clip(*self.state["peaks"].tolist())
         return _stacked(
             own,
             np.log(own + 0.01),
-            np.log(own.max(axis=1, keepdims=True) + 0.01),
+            np.log(peaks + 0.01),
             np.log(scores.independent + 1e-4),  # the tags are picked by these
             np.log(self.frequencies + 1, dtype=np.float32),
+            np.log(1.01 - np.minimum(own, 1)),  # with the second, the log odds of a probability
         )
 
     def _broader_evidence(self, probabilities: np.ndarray) -> np.ndarray:

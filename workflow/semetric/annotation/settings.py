@@ -34,21 +34,23 @@ class Setting(NamedTuple):
     size: int  # of the neighbourhood: K, or K1 for each label
     bandwidth: float
     voters: int = 0  # of a semantic neighbourhood only this many vote, the nearest; 0 is all
+    probe: float = 0.0  # its share in the blend of `auto`
 
 
 class State(TypedDict, total=False):
     """All that an annotator has fitted. Each method uses some of the keys; models store them."""
 
-    size: int  # with `bandwidth`, the setting for `independent` tags
+    size: int  # with `bandwidth`, in formats up to 3: the setting wherever `settings` has none
     bandwidth: float
-    settings: dict[str, Setting]  # for `batch` tags, and for `keywords`
+    settings: dict[str, Setting]  # for `independent` and `batch` tags, and for `keywords`
     levels: np.ndarray
     calibration: np.ndarray  # keywords × kinds of evidence
     broader_calibration: np.ndarray  # the same for their ancestors
+    peaks: np.ndarray  # the range of an image's highest score in which the calibration holds
     threshold: float
     precisions: np.ndarray  # in percent, what left-out images vouch for at each of THRESHOLDS
     keyword_f1: np.ndarray  # of each keyword, on left-out images
-    confidence: np.ndarray  # in place of those five, in models that were stored without them
+    confidence: np.ndarray  # in place of those six, in models that were stored without them
     u: np.ndarray  # a weight per feature
     v: np.ndarray  # a weight per dimension
     label_u: np.ndarray
@@ -60,9 +62,15 @@ class State(TypedDict, total=False):
     penalty: float
     landmarks: np.ndarray
     left_out: np.ndarray
-    offsets: np.ndarray
+    probe_settings: dict[str, float]
+    probe_weights: np.ndarray
+    probe_offsets: np.ndarray
+    probe_left_out: np.ndarray
+    offsets: np.ndarray  # with `weights` and `left_out`, a probe's in formats up to 3
     centres: np.ndarray
     spreads: np.ndarray
+    scores_apart: dict[str, float]  # to expect, with look-alikes left out together
+    rests_apart: bool  # the settings, calibration and thresholds come from those scores
 
 
 @dataclass(frozen=True)

@@ -46,7 +46,7 @@ def neighbourhood_votes(
         labels[by_image],
         columns[by_image],
     )
-    table = np.array(settings, float).reshape(-1, 3)
+    table = np.array([setting[:3] for setting in settings], float).reshape(-1, 3)
     most, is_limited = int(table[:, 0].max()), bool(table[:, 2].any())
     votes = np.zeros((len(distances), len(settings), corpus.labels.shape[1]), np.float32)
 

@@ -13,7 +13,6 @@ from semetric.dataset.columns import Columns
 from semetric.dataset.taxonomy_files.keyword_taxonomy import KeywordTaxonomy
 from semetric.descriptors.describer import Descriptor
 from semetric.estimators.base import FLOATS, Supervised
-from semetric.model.answers import require_precision
 from semetric.model.training_set import TrainingSet
 from semetric.splits import VALIDATION_FRACTION, draw_validation
 
@@ -79,7 +78,6 @@ class AutoTagger(ClassifierMixin, Supervised):
         )
         recipe = TaggerRecipe(seed=int(rng.integers(2**31)))
         self._tagger = Tagger.fit(TaggingProblem.of(training, KeywordTaxonomy(), recipe))
-        require_precision(self._tagger, self.precision)
         self.threshold_ = float(self._tagger.keywords.threshold(self.precision))
         return self
 

@@ -6,12 +6,14 @@ from functools import cached_property
 
 import numpy as np
 
-from semetric.annotation.annotator import Annotator, Scores
+from semetric.annotation.annotator import Annotator, LeftOut, Scores
+from semetric.annotation.corpus import Corpus
 from semetric.annotation.keywords import Keywords
 from semetric.annotation.pairs import Neighbourhoods
 from semetric.annotation.protocols import batch_scores
-from semetric.annotation.scores import top_tags
+from semetric.annotation.scores import counts, set_f1, top_tags
 from semetric.annotation.settings import State, Validation
+from semetric.classification.apart import differ_clearly
 from semetric.classification.novelty import Novelty
 from semetric.dataset.columns import Columns
 from semetric.dataset.taxonomy_files.keyword_taxonomy import KeywordTaxonomy, words_in
@@ -56,26 +58,80 @@ class Tagger:
             state["label_u"], state["label_v"], state["label_b"] = (
                 np.concatenate([getattr(shard, name) for shard in filled])[order] for name in "uvb"
             )
-        annotator, training = load(entry.code)(problem.corpus, state), problem.training
-        tuning, (rows, scores) = annotator.train(problem.sample(found), training.validation)
-        tagger = cls(problem, annotator.state, len(training))
-        tagger.keywords.fit(scores, problem.corpus.labels[rows], training.items.groups[rows])
-        own = training.validation[rows]
-        validation = tagger.assess(scores.of(own), training.items[rows[own]])
-        return replace(tagger, tuning=tuning, validation=validation)
+        method, sample = load(entry.code), problem.sample(found)
+        corpus = problem.with_look_alikes if method.heeds_look_alikes else None
+        annotator = method(problem.corpus if corpus is None else corpus, state)
+        annotator.learn(sample)
+        tagger, left_out = cls._chosen(problem, annotator, sample.rng)
+        return tagger if corpus is None else tagger._apart(annotator, left_out, sample.rng)
+
+    @classmethod
+    def _chosen(
+        cls, problem: TaggingProblem, annotator: Annotator, rng: np.random.Generator
+    ) -> tuple["Tagger", LeftOut]:
+        """With the settings and the calibration that this annotator's left-out scores give."""
+        corpus, (tuning, left_out) = annotator.corpus, annotator.choose(problem.validation, rng)
+        tagger, rows = cls(problem, annotator.state, len(corpus)), left_out.rows
+        tagger.keywords.fit(left_out.scores, corpus.labels[rows], corpus.groups[rows])
+        validation = tagger._assess_held_out(left_out, corpus)
+        return replace(tagger, tuning=tuning, validation=validation), left_out
+
+    def _apart(self, annotator: Annotator, plain: LeftOut, rng: np.random.Generator) -> "Tagger":
+        """With a second figure, and resting on that one where the two differ clearly."""
+        assert self.validation
+        if annotator.corpus.alike is None:
+            self.state["scores_apart"] = _f1_scores(self.validation)
+            return self
+        corpus = annotator.corpus.apart
+        other = type(annotator)(corpus, self.state | annotator.left_out_apart)
+        judging = corpus.judges[plain.rows]
+        rows = plain.rows[judging]
+        apart = LeftOut(rows, other.scores(corpus.images[rows]))
+        both = (
+            set_f1(*counts(corpus.labels[rows], self._holding(scores), axis=1)) / 100
+            for scores in (plain.scores.of(judging), apart.scores)
+        )
+        if not differ_clearly(corpus.groups[rows], *both):
+            self.state["scores_apart"] = _f1_scores(self._assess_held_out(apart, corpus))
+            return self
+
+        tagger = self._chosen(self.problem, other, rng)[0]
+        assert tagger.validation
+        tagger.state.update({"scores_apart": _f1_scores(tagger.validation), "rests_apart": True})
+        # The audit, and the choice between methods, go by the images' own groups.
+        for name in ("left_out", "probe_left_out"):
+            if name in self.state:
+                tagger.state[name] = self.state[name]
+        held = plain.rows[self.problem.validation[plain.rows]]
+        scores = tagger.annotator.scores(self.problem.corpus.images[held])
+        return replace(
+            tagger,
+            tuning=tagger.annotator.validation(held, scores),
+            validation=tagger._assess_held_out(LeftOut(held, scores), self.problem.corpus),
+        )
+
+    def _assess_held_out(self, left_out: LeftOut, corpus: Corpus) -> Tagged:
+        rows = left_out.rows[is_held := self.problem.validation[left_out.rows]]
+        items = replace(self.training.items[rows], groups=corpus.groups[rows])
+        return self.assess(left_out.scores.of(is_held), items)
+
+    def _holding(self, scores: Scores) -> np.ndarray:
+        return self._probabilities(scores) >= self.keywords.threshold()
 
     def calibrated(self, found: Tagged | None = None, kind: str = "left_out") -> "Tagger":
         """Ready to store: it knows what is strange, and which scores to expect.
 
         Those are `found`, or else the held-out images'.
         """
-        found, count = found or self.validation, len(self.training)
+        found, training = found or self.validation, self.training
         assert found
-        novelty = self.training.novelty(np.arange(count), np.empty((count, 0)))
-        scores: dict[str, float] = {}
-        for name, protocol in (("f1", "independent"), ("micro_f1", KEYWORDS)):
-            f1, low, high = f1_interval([found], protocol)
-            scores |= {name: f1, f"{name}_low": max(low, 0), f"{name}_high": min(high, 100)}
+        if self.rests_apart and (corpus := self.problem.with_look_alikes) is not None:
+            training = replace(training, items=replace(training.items, groups=corpus.apart.groups))
+        novelty = training.novelty(np.arange(len(training)), np.empty((len(training), 0)))
+        scores = _f1_scores(found)
+        if kind == "left_out":
+            apart = self.state.get("scores_apart", {})
+            scores |= {name.replace("f1", "f1_apart"): value for name, value in apart.items()}
         every = found.scores("independent") | found.keyword_scores()
         scores |= {name: every[name] for name in EXPECTED}
         return replace(self, novelty=novelty, expected=scores | {f"{kind}_images": len(found.ids)})
@@ -86,6 +142,8 @@ class Tagger:
         if "penalty" not in self.state or len(training) > RETUNE_GROWTH * self.tuned_on:
             return self.fit(problem).calibrated()
         kept = State(gammas=self.state["gammas"], penalty=self.state["penalty"])
+        if any(self.annotator.setting(purpose).probe for purpose in Scores._fields):
+            kept["probe_settings"] = self.state["probe_settings"]
         return replace(self.fit(problem, kept=kept).calibrated(), tuned_on=self.tuned_on)
 
     @property
@@ -99,6 +157,22 @@ class Tagger:
     @property
     def method(self) -> str:
         return self.problem.recipe.method
+
+    @property
+    def rests_apart(self) -> bool:
+        """Whether its settings and thresholds come from images left out with their look-alikes."""
+        return self.state.get("rests_apart", False)
+
+    @property
+    def chosen(self) -> dict[str, float]:
+        """Each feature's share of the kernel, and each learner's share in the keywords' blend."""
+        if "gammas" not in self.state:
+            return {}
+        names, gammas = [d.name for d in self.training.descriptors], self.state["gammas"]
+        _, votes, _, probe = self.annotator.setting("keywords")
+        blend = {"ridge": (1 - votes) * (1 - probe), "probe": (1 - votes) * probe, "votes": votes}
+        shares = dict(zip(names, gammas / gammas.sum(), strict=True)) | blend
+        return {name: round(float(share), 2) for name, share in shares.items()}
 
     @cached_property
     def annotator(self) -> Annotator:
@@ -135,7 +209,19 @@ class Tagger:
         return self._probabilities(self.scores(vectors))
 
     def left_out_probabilities(self) -> np.ndarray:
-        """Of each training image, from the images outside its group."""
+        """Of each training image, from the images outside its group.
+
+        An adapted network has learned its images' labels, wrong ones too, so it is left out.
+        """
+        if (training := self.training).seen.any():
+            frozen = [n for n, part in enumerate(training.descriptors) if part.seen is None]
+            training = replace(
+                training,
+                descriptors=[training.descriptors[n] for n in frozen],
+                vectors=[training.vectors[n] for n in frozen],
+            )
+            problem = TaggingProblem.of(training, self.problem.tree, self.problem.recipe)
+            return self.fit(problem).left_out_probabilities()
         return self._probabilities(self.annotator.scores(self.problem.corpus.images))
 
     def _probabilities(self, scores: Scores) -> np.ndarray:
@@ -172,3 +258,12 @@ class Tagger:
             keywords=probabilities >= self.keywords.threshold(),
             probabilities=probabilities.astype(np.float32),
         )
+
+
+def _f1_scores(found: Tagged) -> dict[str, float]:
+    """Of the five tags and of the keywords that hold, with their intervals."""
+    scores: dict[str, float] = {}
+    for name, protocol in (("f1", "independent"), ("micro_f1", KEYWORDS)):
+        f1, low, high = f1_interval([found], protocol).within(0, 100)
+        scores |= {name: f1, f"{name}_low": low, f"{name}_high": high}
+    return scores
