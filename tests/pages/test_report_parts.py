@@ -18,7 +18,7 @@ from semetric.model.classifier import Classifier
 from semetric.model.training_set import TrainingSet
 from semetric.pages.pictures import Album
 from semetric.pages.report.charts import Line, lines
-from semetric.pages.report.colours import Families, Key, method_keys
+from semetric.pages.report.colours import Families, Key
 from semetric.pages.report.gallery import rows_to_hold
 from semetric.pages.report.svg import Figure, fitted
 from semetric.tasks.evidence import Ground, class_grounds
@@ -95,9 +95,9 @@ def test_a_chart_keeps_its_dots_in_order_and_in_view(steps, x):
     key = Key("<a> & \0", "red")
     panel = lines("t", "x", [Line.through(key, list(zip(x, x, strict=True)))], steps)
     drawn = ElementTree.fromstring(Figure("t", "c", [panel], [key]).file())
-    dots = np.array(
-        [[dot.get("cx"), dot.get("cy")] for dot in drawn.findall(".//{*}circle")], float
-    )
+    paths = drawn.findall(".//{*}g/{*}path")
+    dots = np.array([dot.get("d")[1:].partition("m")[0].split() for dot in paths], float)
+    assert len(dots) == len(x)
     assert (dots > 0).all() and (dots < [panel.width, panel.height]).all()
     assert np.sign(np.diff(dots, axis=0)).tolist() == [[s, -s] for s in np.sign(np.diff(x))]
 
@@ -105,11 +105,6 @@ def test_a_chart_keeps_its_dots_in_order_and_in_view(steps, x):
 def test_a_name_is_cut_by_the_width_of_its_letters():
     assert fitted("little fritillaria", 100) == "little fritillaria"
     assert fitted("mmmmmmmmmmmmwwwwww", 100) == "mmmm…www"
-
-
-def test_no_two_methods_look_alike():
-    keys = method_keys(f"method {n}" for n in range(30)).values()
-    assert len({(key.colour, key.dashes) for key in keys}) == len(keys)
 
 
 def test_a_branch_with_more_children_than_colours_is_still_split():

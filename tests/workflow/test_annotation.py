@@ -44,6 +44,12 @@ def project(tmp_path_factory):
     return project
 
 
+@pytest.fixture(scope="module")
+def page(project):
+    with report(project.folder / "results" / "report.html") as opened:
+        yield opened
+
+
 def stored_tags(project, method):
     stored = read_content(
         project.folder / f"results/artifacts/tags/annotations/{method}/seed0.h5", "annotations"
@@ -107,29 +113,45 @@ def test_the_dataset_its_keywords_and_the_gains_have_their_tables(project):
         assert float(row["gain"]) == pytest.approx(ours - theirs, abs=1e-4)
 
 
-def test_a_keywords_count_leads_to_the_images_that_the_model_gives_it(project):
+def test_a_keywords_count_leads_to_the_images_that_the_model_gives_it(project, page):
     model = load_model(project.folder / "results/models/tags.h5")
     names = [f"{n}.png" for n in range(70, 90)]
     answers = dict(zip(names, model.predict([project.folder / n for n in names]), strict=True))
     given = sorted(name for name, answer in answers.items() if "<b>warm" in answer.keywords)
-    with report(project.folder / "results" / "report.html") as page:
-        go(page, "annotation-tags/keywords")
-        table = block(page, "where it holds")
-        assert [row[3] for row in rows_of(table) if row[0] == "<b>warm"] == [str(len(given))]
-        table.locator("tr", has_text="<b>warm").locator("a").last.click()
-        page.wait_for_selector(".card:visible")
-        assert sorted(page.locator(".card .id:visible").all_text_contents()) == given
+    go(page, "annotation-tags/keywords")
+    table = block(page, "where it holds")
+    assert [row[6] for row in rows_of(table) if row[0] == "<b>warm"] == [str(len(given))]
+    table.locator("tr", has_text="<b>warm").locator("a").last.click()
+    page.wait_for_selector(".card:visible")
+    assert sorted(page.locator(".card .id:visible").all_text_contents()) == given
 
-        page.get_by_label("Predicted keyword").select_option(label="any")
-        page.get_by_label("True keyword").select_option(label="unseen")
-        for only, count in (("wrong", 4), ("right", 0)):
-            page.get_by_label("Show").select_option(only)
-            assert page.locator(".card:visible").count() == count
+    page.get_by_label("Predicted keyword").select_option(label="any")
+    page.get_by_label("True keyword").select_option(label="unseen")
+    for only, count in (("wrong", 4), ("right", 0)):
+        page.get_by_label("Show").select_option(only)
+        assert page.locator(".card:visible").count() == count
 
 
-def test_every_view_of_the_report_is_readable(project):
-    with report(project.folder / "results" / "report.html") as page:
-        text = look_through(page, 390, "light")
+def test_weak_keywords_are_named_and_not_put_down_to_the_test_images(project, page):
+    weak = load_model(project.folder / "results/models/tags.h5").info()["weak_keywords"]
+    go(page, "verdict")
+    assert "once" in weak and "'once'" in page.inner_text(".own")
+    assert "left-out" in page.inner_text(".own") and "trust" not in page.inner_text(".tiles")
+    go(page, "annotation-tags/keywords")
+    assert page.locator(".weak bdi").all_text_contents() == list(weak)
+
+
+def test_only_the_stored_models_answers_come_with_its_reasons(project, page):
+    method = load_model(project.folder / "results/models/tags.h5").info()["method"]
+    go(page, "annotation-tags/images")
+    for name in project.config["annotation"]["methods"]:
+        page.locator("[name=run]").select_option(label=f"{name}, five tags")
+        assert page.locator(".card:visible").count()
+        assert bool(page.locator(".card:visible .ground").count()) == (name == method)
+
+
+def test_every_view_of_the_report_is_readable(page):
+    text = look_through(page, 390, "light")
     assert "<b>warm" in text
     for number in ("Table 1", "Table 2", "Figure 1", "Figure 2, top", "Figure 3"):
         assert f"LSDM paper, {number}" in text

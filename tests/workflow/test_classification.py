@@ -3,18 +3,22 @@
 import csv
 import io
 import json
+import re
+import shlex
 import shutil
+import subprocess
 from collections import Counter
 from xml.etree import ElementTree
 
 import numpy as np
 import pytest
+import yaml
 
 from projects import Project, class_folders, write_csv
 from semetric import SNAKEFILE, load_model
 from semetric.dataset.images.reading import read_image
 from semetric.storage.hdf5 import read_content
-from viewer import block, go, look_through, report, rows_of
+from viewer import block, every_view, go, look_through, report, rows_of
 
 LABELS = ["<script>alert(1)", "=SUM(A1)", 'a "b", [c] {d}', "שלום $猫$", "007"]
 
@@ -179,10 +183,12 @@ def shown_ids(page):
     return sorted(page.locator(".card .id:visible").all_text_contents())
 
 
-def test_the_report_opens_on_the_stored_model(project, page):
+def test_the_report_opens_on_the_stored_model(project, page, answers):
     facts = load_model(project.folder / "results/models/odd.set.h5").info()
     text = page.inner_text("main")
-    assert f"The stored model is {facts['method']}" in text[:100] and "leads with" in text[:400]
+    assert f"The stored model is {facts['method']}" in text[:100] and "95% interval" in text[:400]
+    accuracy = 100 * np.mean([truth == answer for _, truth, answer in answers])
+    assert page.locator(".tile b").first.text_content() == f"{accuracy:.1f}%"
     assert f"{facts['expected_accuracy']:.1f}%" in text and "1 unreadable image skipped" in text
     assert page.evaluate("document.body.scrollHeight") < 900
 
@@ -205,10 +211,10 @@ def test_scores_by_class_sort_and_lead_to_their_images(project, page, answers):
     go(page, "classification-odd.set/classes")
     table = block(page, "Scores of each class")
     predicted = Counter(answer for *_, answer in answers)
-    assert {row[0]: int(row[3]) for row in rows_of(table) if row[3] != "0"} == predicted
+    assert {row[0]: int(row[5]) for row in rows_of(table) if row[5] != "0"} == predicted
     for descending in (True, False):
         table.get_by_role("button", name="Predicted").press("Enter")
-        counts = [int(row[3]) for row in rows_of(table)]
+        counts = [int(row[5]) for row in rows_of(table)]
         assert counts == sorted(counts, reverse=descending) and counts[0] != counts[-1]
     label = rows_of(table)[-1][0]
     table.locator("tbody tr").last.locator("a").nth(1).press("Enter")
@@ -231,9 +237,10 @@ def test_a_confusion_leads_to_its_images(page, answers, way):
     go(page, "classification-odd.set/confusions")
     pairs = block(page, "The pairs most confused")
     mistakes = Counter((truth, answer) for _, truth, answer in answers if truth != answer)
-    assert {(row[0], row[1]): int(row[2]) for row in rows_of(pairs)} == mistakes
-    truth, answer, count, *_ = rows_of(pairs)[0]
-    assert int(count) == max(mistakes.values())
+    counts = {(row[0], row[1]): int(row[3]) for row in rows_of(pairs)}
+    counts |= {(row[1], row[0]): int(row[4]) for row in rows_of(pairs) if row[4] != "0"}
+    assert counts == mistakes
+    truth, answer, *_ = rows_of(pairs)[0]
 
     chart = page.locator("[data-figure=confusion] .panels svg:visible")
     names = list(dict.fromkeys(filter(None, chart.locator("text").all_text_contents())))[:6]
@@ -277,12 +284,102 @@ def test_a_method_keeps_its_colour_and_can_be_picked_out(page):
 
 def test_the_reports_links_lead_to_files_and_views(project, page):
     links = page.locator("a").evaluate_all("all => all.map(a => a.getAttribute('href'))")
-    files = [project.folder / "results" / link for link in links if not link.startswith("#")]
+    files = [project.folder / "results" / link for link in links if re.match(r"\w+/", link)]
     assert all(file.is_file() for file in files)
     assert {"odd.set.csv", "confusion.svg", "similarity-lcs.svg"} <= {file.name for file in files}
     assert all(len(ElementTree.parse(file).getroot()) for file in files if file.suffix == ".svg")
     ids = page.locator("[id]").evaluate_all("all => all.map(part => part.id)")
     assert {link[1:].partition("?")[0] for link in links if link.startswith("#")} <= {*ids}
+
+
+def test_the_most_confused_pair_counts_both_ways(page, answers):
+    pairs = Counter(frozenset(pair) for _, *pair in answers if pair[0] != pair[1])
+    most = max(pairs.values())
+    tile, worst = page.locator(".tile").last, [pair for pair in pairs if pairs[pair] == most]
+    assert tile.locator("b").text_content() == f"{most} ×"
+    assert frozenset(tile.locator("bdi").all_text_contents()) in worst
+    assert (f"One of {len(worst)} pairs" in tile.inner_text()) == (len(worst) > 1)
+
+
+def test_the_report_says_how_to_reproduce_the_run(project, page):
+    page.get_by_role("link", name="Reproduce").first.click()
+    with page.expect_download() as download:
+        page.get_by_role("link", name="reproduce.yaml").click()
+    download.value.save_as(saved := project.folder / download.value.suggested_filename)
+    config = yaml.safe_load(saved.read_text(encoding="utf-8"))
+    assert config["classification"]["k"] == [3, 500] and "backoff" in config["classification"]
+    text = page.inner_text("main")
+    assert re.search(r"Seeds\s+1\s+Images and labels\s+[0-9a-f]{16}\s+Taxonomy", text)
+    assert re.search(rf"numpy\s+{np.__version__}", text)
+    assert "10.1007/978-3-642-34778-8_39" in text and "10.1007/978-3-642-41181-6_11" in text
+    command = shlex.split(page.locator(".command:visible").text_content())
+    assert "reproduced/report.html" in project.call(*command, "-n").output
+
+
+def test_the_audits_command_works_from_the_projects_folder(project, page):
+    go(page, "classification-odd.set/audit")
+    project.call(*shlex.split(page.locator(".command:visible").text_content()))
+    assert (project.folder / "audit.html").is_file()
+
+
+def test_an_image_is_found_by_its_name(project, page, answers):
+    name = answers[-1][0]
+    go(page, "classification-odd.set/images")
+    field = page.get_by_label("Image's name").filter(visible=True)
+    for typed in (name.upper(), f"C:/my photos/{name}".replace("/", "\\").replace("ü", "u\u0308")):
+        field.fill(typed)
+        assert shown_ids(page) == [name]
+    page.reload()
+    assert shown_ids(page) == [name]
+    field.fill("no such name")
+    assert shown_ids(page) == []
+    listed = project.table("report/classification-odd.set-answers")
+    assert [tuple(cell.lstrip("'") for cell in row.values())[:3] for row in listed] == answers
+
+
+def test_the_convergence_chart_claims_no_single_k(page):
+    go(page, "classification-odd.set/learning")
+    assert "k = 3 where a method takes a k" in block(page, "Backing off").inner_text()
+    text = block(page, "Convergence").inner_text()
+    assert "mean over k" in text and "k = " not in text
+
+
+def test_every_table_has_files_with_its_cells(project, page):
+    tables = page.locator(".block:has(table)").evaluate_all(
+        """blocks => blocks.map(block => [
+            [...block.querySelectorAll(".note a")].map(link => link.getAttribute("href")),
+            [...block.querySelectorAll("tr")].map(r => [...r.cells].map(c => c.textContent.trim())),
+        ])"""
+    )
+    assert len(tables) == page.locator("table").count() > 10
+    for (sheet, latex), cells in tables:
+        with open(project.folder / "results" / sheet, encoding="utf-8") as file:
+            assert [[cell.removeprefix("'") for cell in row] for row in csv.reader(file)] == cells
+        assert (project.folder / "results" / latex).read_text().count(r" \\") == len(cells)
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
+def test_the_latex_compiles_and_fits_the_page(project, tmp_path):
+    tables = "\\clearpage".join(p.read_text() for p in project.folder.glob("results/**/*.tex"))
+    tables = re.sub("[א-ת猫]", "x", tables)  # other scripts need their own fonts
+    start = r"\documentclass{article}\usepackage{graphicx}\begin{document}"
+    (tmp_path / "paper.tex").write_text(rf"{start}{tables}\end{{document}}")
+    command = ["pdflatex", "-interaction=nonstopmode", "paper.tex"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, errors="replace")
+    assert done.returncode == 0 and "Overfull" not in done.stdout, done.stdout
+
+
+def test_on_a_phone_each_tables_first_score_is_in_view(page):
+    page.set_viewport_size({"width": 390, "height": 800})
+    ends = []
+    for _ in every_view(page):
+        ends += page.locator("table:visible").evaluate_all(
+            """tables => tables.flatMap(table => [...table.querySelectorAll("th.number")]
+                .filter(cell => cell.textContent !== "k").slice(0, 1)
+                .map(cell => [cell.textContent, cell.getBoundingClientRect().right]))"""
+        )
+    assert len(ends) > 10 and not [name for name, end in ends if end > 390]
+    assert "F1" in dict(ends)
 
 
 def test_snakemakes_own_report_has_captions(project):

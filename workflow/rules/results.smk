@@ -312,11 +312,12 @@ rule annotation_figures:
 
 
 rule report:
-    """One self-contained page."""
+    """One self-contained page, and a file for each of its tables."""
     input:
         unpack(plan.results.report_inputs),
     output:
         report(paths.report, caption="../captions/report.rst", category="Report"),
+        directory(paths.report_tables),
     log:
         paths.log(paths.report),
     conda:

@@ -19,6 +19,21 @@ def confusions(found: Predictions) -> pd.DataFrame:
     return table.sort_values(["images", "share"], ascending=False, ignore_index=True)
 
 
+def confused_pairs(found: Predictions) -> pd.DataFrame:
+    """A row per two classes, in their commoner direction, sorted by the sum of `both` ways."""
+    table = confusions(found).query("truth != answer")
+    ends = np.sort(table[["truth", "answer"]].to_numpy(), axis=1)
+    table = table[~pd.DataFrame(ends).duplicated().to_numpy()]
+    table = table.assign(both=table["images"] + table["back"])
+    return table.sort_values("both", ascending=False, kind="stable", ignore_index=True)
+
+
+def most_confused_classes(found: Predictions, count: int) -> list[int]:
+    """All `count` classes, those of the most confused pairs first."""
+    paired = confused_pairs(found)[["truth", "answer"]].to_numpy().ravel().tolist()
+    return list(dict.fromkeys([*paired, *range(count)]))
+
+
 def by_confidence(found: Predictions) -> pd.DataFrame:
     """A row per band of confidence, in percent, the surest first."""
     edges, confidence = np.array(CONFIDENCE_EDGES), 100 * found.confidence

@@ -10,6 +10,8 @@ from semetric.evaluation.comparisons import Results, differences, mean_score
 from semetric.evaluation.intervals import Interval, accuracy_interval
 from semetric.grid import Grid, Run
 
+ROUNDING = 1e-9  # equal counts of right answers can give means that differ in the last digit
+
 
 @dataclass(frozen=True)
 class Standing:
@@ -36,14 +38,17 @@ class Verdict:
     @property
     def rival(self) -> Standing | None:
         """One that beats the stored model or else the best of the other methods."""
-        first, stored = self.standings[0], self.stored
-        if first.score.value > stored.score.value:
-            return first
-        return next((other for other in self.standings if other.method != stored.method), None)
+        if not self.stored_leads:
+            return self.standings[0]
+        return next((other for other in self.standings if other.method != self.stored.method), None)
 
     @property
     def stored_leads(self) -> bool:
-        return self.standings[0].score.value <= self.stored.score.value
+        return self.standings[0].score.value <= self.stored.score.value + ROUNDING
+
+    @property
+    def is_tie(self) -> bool:
+        return self.lead.value < ROUNDING
 
     @property
     def lead(self) -> Interval:

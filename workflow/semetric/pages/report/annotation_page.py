@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from semetric.dataset.columns import Columns
-from semetric.evaluation.annotation import Annotations
+from semetric.evaluation.annotation import KEYWORDS, Annotations, f1_interval
 from semetric.evaluation.gains import gains
+from semetric.evaluation.intervals import Interval
 from semetric.evaluation.standings import Verdict, tagger_verdict
 from semetric.grid import Remarks
 from semetric.pages.report.annotation_tables import Methods, gain_table, score_tables
@@ -46,6 +47,10 @@ class Example:
 class AnnotationPage:
     model: "Tagger"
     items: Columns
+    f1: Interval
+    micro_f1: Interval
+    keyword_scores: dict[str, float]
+    answers: list[list[str]]  # a heading, and a row for each scored image
     verdict: Verdict
     scores: list[Table]
     gains: Table
@@ -93,6 +98,10 @@ def annotation_page(
     return AnnotationPage(
         model=model,
         items=items,
+        f1=f1_interval([found], "independent").within(0, 100),
+        micro_f1=f1_interval([found], KEYWORDS).within(0, 100),
+        keyword_scores=found.keyword_scores(),
+        answers=_answers(found),
         verdict=tagger_verdict(methods, model.method),
         scores=score_tables(methods, dataset, remarks),
         gains=gain_table(gains(methods), dataset),
@@ -105,6 +114,12 @@ def annotation_page(
         ),
         audit=audit_gallery(audit, training, labels, carriers, True) if audit else None,
     )
+
+
+def _answers(found: Annotations) -> list[list[str]]:
+    masks = found.truth, found.keywords, found.given("independent")
+    columns = (["|".join(found.labels[row]) for row in mask] for mask in masks)
+    return [["id", "truth", "keywords", "tags"], *map(list, zip(found.ids, *columns, strict=True))]
 
 
 def _gallery(
@@ -142,6 +157,7 @@ def _gallery(
         items=items,
         truth=positions(truth),
         runs=runs,
+        own_runs=2,
         badness=badness[rows],
         training=model.training.items,
         grounds=with_examples(grounds, model.training, queries, items.groups, has.T.__getitem__),

@@ -50,9 +50,8 @@ def _keyword_table(methods: Methods, dataset: str, remarks: Remarks) -> Table:
         for method, own in zip(methods, scores, strict=True)
     ]
     note = f"{remarks.caption} An image gets every keyword that is likely enough.".strip()
-    table = Table(
-        f"{dataset}: keywords that hold", ["Method", *KEYWORD_SCORES.values()], rows, note
-    )
+    header = ["Method", *KEYWORD_SCORES.values()]
+    table = Table(f"{dataset}: keywords that hold", header, rows, note, _seeds(methods))
     for column, name in enumerate(list(KEYWORD_SCORES)[:3], 1):
         table.mark_best(column, [own[name]["mean"] for own in scores])
     return table
@@ -65,7 +64,7 @@ def _score_table(methods: Methods, dataset: str, remarks: Remarks, protocol: str
     note = (
         f"{remarks.caption} Five tags per image. Under {protocol}, {PROTOCOLS[protocol]}.".strip()
     )
-    table, f1 = Table(f"{dataset}: annotation, {protocol}", header, [], note), []
+    table, f1 = Table(f"{dataset}: annotation, {protocol}", header, [], note, _seeds(methods)), []
     for method, seeds in methods.items():
         scores = over_seeds([found.scores(protocol) for found in seeds])
         row = [method, *(spread(scores[name], 0 if name == "n_plus" else 1) for name in columns)]
@@ -78,3 +77,7 @@ def _score_table(methods: Methods, dataset: str, remarks: Remarks, protocol: str
     table.mark_best(header.index("F1"), f1)
     table.paper = "LSDM paper, Table 2"
     return table
+
+
+def _seeds(methods: Methods) -> int:
+    return max(map(len, methods.values()))

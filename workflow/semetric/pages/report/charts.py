@@ -81,9 +81,9 @@ def lines(
     for line in drawn:
         points = (f"{x:.1f},{y:.1f}" for x, y in zip(across(line.x), up(line.y), strict=True))
         stroke = line.key.stroke | {"points": " ".join(dict.fromkeys(points))}
-        dots = (tag("circle", cx=float(across(x)), cy=float(up(y)), r=3) for x, y in line.dots)
-        curve = tag("polyline", fill="none", stroke_width=2, stroke_linejoin="round", **stroke)
-        marks.append(tag("g", curve, *dots, fill=line.key.colour, data_key=line.key.name))
+        dots = (tag("path", **line.key.dot(float(across(x)), float(up(y)))) for x, y in line.dots)
+        curve = tag("polyline", fill="none", stroke_linejoin="round", **stroke)
+        marks.append(tag("g", curve, *dots, data_key=line.key.name))
     return Panel(title, BOTTOM + 42, marks)
 
 
@@ -113,24 +113,30 @@ def points(title: str, places: np.ndarray, classes: np.ndarray, families: Famili
     spread = (places - places.min(axis=0)) / np.maximum(np.ptp(places, axis=0), 1e-9)
     at = ([6, TOP] + spread * [PANEL - 12, PANEL - TOP - 6]).round().astype(int).tolist()
     marks = [
-        tag("circle", cx=x, cy=y, r=2.6, fill=key.colour, data_key=key.name)
+        tag("path", **key.dot(x, y), data_key=key.name)
         for (x, y), key in zip(at, (families.keys[own] for own in classes), strict=True)
     ]
     return Panel(title, PANEL, [_rule(f"M.5 {TOP - 6}H{PANEL - 1}V{PANEL - 1}H.5z"), *marks])
 
 
-def matrix(values: np.ndarray, families: Families, width: float, unit: str) -> Panel:
+def matrix(
+    values: np.ndarray, families: Families, width: float, unit: str, only: Sequence[int] = ()
+) -> Panel:
     """Classes against classes. Where their names do not fit, those of their families stand."""
-    count, margin = len(values), min(0.31 * width, 200)
+    order = [own for own in families.order if not only or own in only]
+    count, margin = len(order), min(0.31 * width, 200)
     cell = min((width - margin - 2) / count, LARGEST_CELL)
-    names = [(families.labels[own], 1) for own in families.order]
+    names = [(families.labels[own], 1) for own in order]
     spans = names if cell >= FONT else families.spans
     margin = min(margin, 22 + 8 * max(len(name) for name, _ in spans))
-    side, top, start = cell * count, margin, 0.0
+    title = f"The {count} most confused of {len(values)} classes" * (count < len(values))
+    side, top, start = cell * count, margin + LINE * bool(title), 0.0
     square = {"x": margin, "y": top, "width": side, "height": side}
     low, high = min(values.min(), 0), max(values.max(), 1e-9)
-    shades = (values[np.ix_(families.order, families.order)] - low) / (high - low)
-    marks = [_shaded(np.sqrt(shades) if unit else shades, class_="cells", **square)]
+    shades = (values[np.ix_(order, order)] - low) / (high - low)
+    marks = [
+        _shaded(np.sqrt(shades) if unit else shades, class_="cells", data_order=order, **square)
+    ]
     for name, size in spans:
         if size * cell >= FONT:
             shown, middle = fitted(name, margin - 6), start + size * cell / 2
@@ -138,7 +144,7 @@ def matrix(values: np.ndarray, families: Families, width: float, unit: str) -> P
             marks.append(text(shown, margin - 4, top + middle, "end"))
             marks.append(text(shown, 0, 0, transform=turned))
         start += size * cell
-    ends = np.cumsum([0, *(size for _, size in families.spans)]) * cell
+    ends = np.cumsum([0, *(size for _, size in (names if title else families.spans))]) * cell
     for end in ends if len(ends) < side / 8 else ends[[0, -1]]:
         marks.append(_rule(f"M{margin + end:.1f} {top}v{side}M{margin} {top + end:.1f}h{side}"))
     ramp, y = np.linspace(0, 1, 50)[None], top + side + 16
@@ -147,7 +153,7 @@ def matrix(values: np.ndarray, families: Families, width: float, unit: str) -> P
         _shaded(np.sqrt(ramp) if unit else ramp, x=28, y=y - 5, width=100, height=10),
         text(f"{high:.3g}{unit}", 132, y),
     ]
-    return Panel("", y + 10, marks, max(margin + side + 2, PANEL))
+    return Panel(title, y + 10, marks, max(margin + side + 2, PANEL))
 
 
 def _shaded(shades: np.ndarray, **attributes: object) -> Markup:

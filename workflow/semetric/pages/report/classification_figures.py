@@ -13,14 +13,21 @@ MOST_BARS = 20
 MOST_NAMED_CLASSES = 300
 WIDE = 900
 NAME_ROOM = 204
+# Classes in a confusion matrix: cells of 16 pixels for a finger, and of 5 for a pointer.
+MOST_ON_A_PHONE, MOST_ON_A_SCREEN, SOME_ON_A_SCREEN = 14, 135, 50
 
 
-def confusion(shares: np.ndarray, families: Families, model: str) -> Figure:
+def confusion(shares: np.ndarray, families: Families, model: str, worst: list[int]) -> Figure:
+    """Where a screen would make the cells too small to hit, it shows the first of `worst`."""
     caption = (
         f"The stored model, {model}. Rows are true classes and columns answers, both in taxonomy "
         "order, so mild mistakes lie near the diagonal."
     )
-    return _matrix("Confusion matrix", caption, shares, families, "% of the class")
+    narrow, wide = (
+        worst[:MOST_ON_A_PHONE],
+        worst[:SOME_ON_A_SCREEN] * (len(worst) > MOST_ON_A_SCREEN),
+    )
+    return _matrix("Confusion matrix", caption, shares, families, "% of the class", narrow, wide)
 
 
 def similarity(measure: str, values: np.ndarray, families: Families) -> Figure:
@@ -28,12 +35,19 @@ def similarity(measure: str, values: np.ndarray, families: Families) -> Figure:
     return _matrix(f"Similarity by {measure}", caption, values, families, "")
 
 
-def _matrix(title: str, caption: str, values: np.ndarray, families: Families, unit: str) -> Figure:
+def _matrix(
+    title: str,
+    caption: str,
+    values: np.ndarray,
+    families: Families,
+    unit: str,
+    narrow: Sequence[int] = (),
+    wide: Sequence[int] = (),
+) -> Figure:
     """The file is as wide as it takes to name each class."""
     named = NAME_ROOM + FONT * len(values) if len(values) <= MOST_NAMED_CLASSES else 0
-    whole, *by_screen = (
-        matrix(values, families, width, unit) for width in (max(named, WIDE), PANEL, WIDE)
-    )
+    sizes = (max(named, WIDE), ()), (PANEL, narrow), (WIDE, wide)
+    whole, *by_screen = (matrix(values, families, width, unit, only) for width, only in sizes)
     return Figure(title, caption, [whole], by_screen=by_screen)
 
 
@@ -62,30 +76,27 @@ def concept(
 def spaces(views: Mapping[str, np.ndarray], truth: np.ndarray, families: Families) -> Figure:
     return Figure(
         "The space before and after learning",
-        f"{len(truth)} scored images, flattened by t-SNE and coloured by branch of the taxonomy.",
+        f"{len(truth)} scored images, flattened by t-SNE and marked by branch of the taxonomy.",
         [points(title, places, truth, families) for title, places in views.items()],
         families.legend,
         "SNCA paper, Figure 2b and 2c",
     )
 
 
-def convergence(notes: Mapping[Key, Notes], setting: str) -> Figure:
+def convergence(notes: Mapping[Key, Notes], feature: str) -> Figure:
     def steps(traces: Mapping[Key, Sequence[float]], first_is_unit: bool) -> list[Line]:
-        return [
-            Line(
-                key,
-                range(len(own)),
-                100 * np.array(own) / (max(own[0], 1e-12) if first_is_unit else 1),
-            )
-            for key, own in traces.items()
-            if own
-        ]
+        drawn = []
+        for key, own in traces.items():
+            if own:
+                y = 100 * np.array(own) / (max(own[0], 1e-12) if first_is_unit else 1)
+                drawn.append(Line(key, range(len(y)), y, [(len(y) - 1, y[-1])]))
+        return drawn
 
     drawn = {
         "Training loss (% of its start)": steps(
             {k: n.objective_trace for k, n in notes.items()}, True
         ),
-        "kNN accuracy on validation images (%)": steps(
+        "Validation accuracy, mean over k (%)": steps(
             {k: n.validation_trace for k, n in notes.items()}, False
         ),
     }
@@ -95,8 +106,9 @@ def convergence(notes: Mapping[Key, Notes], setting: str) -> Figure:
     reasons = "; ".join(f"{reason} ({', '.join(names)})" for reason, names in stops.items())
     return Figure(
         "Convergence",
-        f"On {setting} and the first seed. The peak on validation images sets the number of "
-        f"steps. Why each stopped: {reasons}.",
+        f"On {feature} and the first seed. The accuracy is that of kNN on validation images, as a "
+        "mean over a range of k that ends at a typical class's size, or at 30. It is thus not that "
+        f"of the tables' k. Its peak sets the number of steps. Why each stopped: {reasons}.",
         [lines(title, "step", own, "whole") for title, own in drawn.items() if own],
         list(notes),
     )

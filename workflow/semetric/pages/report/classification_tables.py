@@ -44,9 +44,8 @@ def _score_table(results: Results, grid: Grid, dataset: str, remarks: Remarks, s
     what = "accuracy (%)" if is_accuracy else "hierarchical cost (lower is better)"
     note = [remarks.caption, "In brackets, the paper's figure." if figures else ""]
     rows = [[name, "" if k == OWN_K else k] for name, k in settings]
-    table = Table(
-        f"{dataset}: {what}", ["Method", "k", *grid.features], rows, " ".join(note).strip()
-    )
+    header = ["Method", "k", *grid.features]
+    table = Table(f"{dataset}: {what}", header, rows, " ".join(note).strip(), len(grid.seeds))
     table.paper = "SNCA paper, Tables 2 and 3" * is_accuracy
     for column, feature in enumerate(grid.features, 2):
         means = []
@@ -69,9 +68,8 @@ def detail_table(results: Results, grid: Grid, dataset: str) -> Table:
         ]
         for seeds in grid.over_seeds(dataset)
     ]
-    return Table(
-        f"{dataset}: further scores", header, rows, f"Backing off aims at {grid.backoff}%."
-    )
+    note = f"Backing off aims at {grid.backoff:g}%."
+    return Table(f"{dataset}: further scores", header, rows, note, len(grid.seeds))
 
 
 def semantics_table(compared: pd.DataFrame, dataset: str, what: str = "semantics") -> Table:
@@ -96,7 +94,10 @@ def concept_tables(
     labels, lcs = classes.labels, classes.taxonomy.similarity("lcs")
     compared = compared_on_concepts(results, grid, dataset)
     shares = [taken_for(results, seeds, len(labels)) for seeds in compared]
-    note = f"Share of its test images, and lcs similarity, in percent ({compared[0][0].setting})."
+    note = (
+        "After each class stand the share of the images that were taken for it, and its lcs "
+        f"similarity, both in percent. On {shared_setting(compared)}."
+    )
     for own in shown:
         rows = []
         for seeds, share in zip(compared, shares, strict=True):
@@ -104,4 +105,12 @@ def concept_tables(
             cells = [f"{labels[c]}: {share[own, c]:.2f}, {100 * lcs[own, c]:.2f}" for c in top]
             rows.append([seeds[0].name, *cells, *[""] * (5 - len(cells))])
         header = ["Method", "1", "2", "3", "4", "5"]
-        yield Table(f"{labels[own]} is taken for", header, rows, note, paper="SNCA paper, Table 4")
+        title = f"{labels[own]} is taken for"
+        yield Table(title, header, rows, note, len(grid.seeds), paper="SNCA paper, Table 4")
+
+
+def shared_setting(compared: list[list[Run]]) -> str:
+    """The feature of these runs, and the k of those that take one."""
+    runs = [seeds[0] for seeds in compared]
+    ks = [f", with k = {run.k} where a method takes a k" for run in runs if run.k != OWN_K]
+    return runs[0].feature + "".join(ks[:1])

@@ -1,4 +1,4 @@
-"""One colour for each method, and one for each family of classes."""
+"""A colour and a shape for each method and each family of classes, so that grey tells them too."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -11,7 +11,16 @@ PALETTE = [
     *("#a07850", "#d45fb5", "#7f9416", "#5f66e8", "#b58a00"),
 ]
 IN_BOTH_TASKS = ["auto", "probe"]
-DASHES = [None, "6 3", "2 3"]
+DASHES = ["none", "8 3", "2 3", "8 3 2 3", "4 4", "14 3", "8 3 2 3 2 3"]
+# Outlines around the current point. Each is used solid, and then hollow.
+SHAPES = [
+    "m-3.2 0a3.2 3.2 0 1 0 6.4 0a3.2 3.2 0 1 0-6.4 0z",
+    "m-2.8-2.8h5.6v5.6h-5.6z",
+    "m0-3.8l3.6 6.4h-7.2z",
+    "m0-4l4 4-4 4-4-4z",
+    "m0 3.8l3.6-6.4h-7.2z",
+    "m3.8 0l-6.4 3.6v-7.2z",
+]
 
 
 @dataclass(frozen=True)
@@ -20,23 +29,28 @@ class Key:
 
     name: str
     colour: str
-    dashes: str | None = None
+    number: int = 0  # which sets its shape and its dashes
+    has_line: bool = True
 
     @property
-    def stroke(self) -> dict[str, str | None]:
-        return {"stroke": self.colour, "stroke_dasharray": self.dashes}
+    def stroke(self) -> dict[str, object]:
+        dashes = DASHES[self.number % len(DASHES)]
+        return {"stroke": self.colour, "stroke_dasharray": dashes, "stroke_width": 2}
+
+    def dot(self, x: float, y: float) -> dict[str, object]:
+        """The attributes of a path."""
+        turn, shape = divmod(self.number, len(SHAPES))
+        fill = "none" if turn % 2 else self.colour
+        return {"d": f"M{x:.1f} {y:.1f}{SHAPES[shape]}", "fill": fill, "stroke": self.colour}
 
 
-OTHERS = Key("all others", "#808896")
+OTHERS = Key("all others", "#808896", len(PALETTE), has_line=False)
 
 
 def method_keys(names: Iterable[str]) -> dict[str, Key]:
-    """For all of a task's methods. Once the colours run out, they return with dashes."""
-    keys = {}
-    for number, name in enumerate(dict.fromkeys([*IN_BOTH_TASKS, *names])):
-        turn, colour = divmod(number, len(PALETTE))
-        keys[name] = Key(name, PALETTE[colour], DASHES[turn % len(DASHES)])
-    return keys
+    """For all of a task's methods."""
+    every = enumerate(dict.fromkeys([*IN_BOTH_TASKS, *names]))
+    return {name: Key(name, PALETTE[number % len(PALETTE)], number) for number, name in every}
 
 
 class Families:
@@ -57,7 +71,7 @@ class Families:
             _, position, parts = max(splits)
             families[position : position + 1] = parts
         largest = sorted(families, key=len, reverse=True)[: len(PALETTE)]
-        node_names, colours = taxonomy.plain_names(labels), iter(PALETTE)
+        node_names = taxonomy.plain_names(labels)
         self.spans: list[tuple[str, int]] = []  # each family's name and size, in that order
         self.keys, self.legend = [OTHERS] * len(labels), []
         for family in families:
@@ -65,7 +79,8 @@ class Families:
             name = labels[family[0]] if len(family) == 1 else node_names[node]
             self.spans.append((name, len(family)))
             if family in largest:
-                self.legend.append(key := Key(name, next(colours)))
+                number = len(self.legend)
+                self.legend.append(key := Key(name, PALETTE[number], number, has_line=False))
                 for own in family:
                     self.keys[own] = key
         if len(families) > len(largest):

@@ -34,6 +34,7 @@ class Gallery:
     training: Columns
     grounds: list[list[Ground]]  # of the stored model's answers
     notes: Sequence[str] = ()
+    own_runs: int = 1  # how many of the runs are the stored model's
 
     def data(self, album: Album) -> dict[str, Any]:
         def shown(ground: Ground, urgency: int) -> list[object]:
@@ -48,6 +49,7 @@ class Gallery:
             "pictures": [album.add(self.items, row, wait) for row, wait in enumerate(waits)],
             "truth": self.truth,
             "runs": list(self.runs.values()),
+            "ownRuns": self.own_runs,
             "grounds": [
                 [shown(ground, GROUNDS_WAIT * wait) for ground in own]
                 for own, wait in zip(self.grounds, waits, strict=True)

@@ -3,6 +3,16 @@
 import re
 from collections.abc import Sequence
 
+PAPERS = {
+    "SNCA paper": (
+        "Improving Image Distance Metric Learning by Embedding Semantic Relations, PCM 2012",
+        "10.1007/978-3-642-34778-8_39",
+    ),
+    "LSDM paper": (
+        "Image Annotation by Learning Label-Specific Distance Metrics, ICIAP 2013",
+        "10.1007/978-3-642-41181-6_11",
+    ),
+}
 SCORES = {
     "Accuracy": "The share of images that get the right class.",
     "Hierarchical cost": "The mean of 1 − lcs(truth, answer): 0 when right, small for a close "
@@ -29,6 +39,8 @@ SCORES = {
     "Training": "How many training images have the label.",
     "True": "How many scored images have the label: its support.",
     "Predicted": "How many scored images were given the label.",
+    "Both ways": "How many images of either class were taken for the other.",
+    "This way": "How many images of the first class were taken for the second.",
     "The other way": "How many images of the second class were taken for the first.",
     "Precision": "The share of a label's predictions that are right. 0 if there are none.",
     "Recall": "The share of a label's images that are given it.",

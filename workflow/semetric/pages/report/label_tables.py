@@ -13,48 +13,37 @@ from semetric.pages.report.gallery import showing
 from semetric.pages.report.tables import Table, fixed
 
 MOST_PAIRS = 100
-RATES = ("precision", "recall", "f1")
+RATES = {"f1": "F1", "precision": "Precision", "recall": "Recall"}
 
 
 def class_table(found: Predictions, classes: Classes, training_labels: np.ndarray) -> Table:
-    header = [
-        "Class",
-        "Training",
-        "True",
-        "Predicted",
-        "Precision",
-        "Recall",
-        "F1",
-        "Most taken for",
-    ]
+    header = ["Class", *RATES.values(), "True", "Predicted", "Training", "Most taken for"]
     table = Table("Scores of each class", header, [], "The weakest first.")
     scores = class_scores(found, classes.labels).sort_values("f1", kind="stable")
     trained = pd.Series(training_labels).value_counts()
     number = {label: own for own, label in enumerate(classes.labels)}
     for n, row in enumerate(scores.to_dict("records")):
-        own, counts = (
-            number[row["label"]],
-            (trained.get(row["label"], 0), row["images"], row["predicted"]),
-        )
-        rates = (fixed(row[name]) for name in RATES)
-        table.rows.append([row["label"], *map(str, counts), *rates, row["taken_for"]])
-        _link_counts(table, {2: showing(truth=own), 3: showing(answer=own)})
+        own, rates = number[row["label"]], (fixed(row[name]) for name in RATES)
+        counts = row["images"], row["predicted"], trained.get(row["label"], 0)
+        table.rows.append([row["label"], *rates, *map(str, counts), row["taken_for"]])
+        _link_counts(table, {4: showing(truth=own), 5: showing(answer=own)})
         if row["taken_for"]:
             table.links[n, 7] = showing(truth=own, answer=number[row["taken_for"]])
     return table
 
 
-def pair_table(confusions: pd.DataFrame, classes: Classes) -> Table:
-    header = ["Class", "Taken for", "Images", "% of the class", "The other way", "lcs"]
-    pairs, lcs = confusions.query("truth != answer"), classes.taxonomy.similarity("lcs")
+def pair_table(pairs: pd.DataFrame, classes: Classes) -> Table:
+    header = ["Class", "Taken for", "Both ways", "This way", "The other way", "% of the class"]
     note = f"The first {MOST_PAIRS} of {len(pairs)}." * (len(pairs) > MOST_PAIRS)
-    table = Table("The pairs most confused", header, [], note)
+    table = Table("The pairs most confused", [*header, "lcs"], [], note)
+    lcs = classes.taxonomy.similarity("lcs")
     for row in pairs[:MOST_PAIRS].to_dict("records"):
         truth, answer = row["truth"], row["answer"]
-        counts = str(row["images"]), fixed(row["share"]), str(row["back"])
-        table.rows.append([*classes.labels[[truth, answer]], *counts, fixed(lcs[truth, answer], 2)])
+        counts = (str(row[name]) for name in ("both", "images", "back"))
+        rates = fixed(row["share"]), fixed(lcs[truth, answer], 2)
+        table.rows.append([*classes.labels[[truth, answer]], *counts, *rates])
         one, other = showing(truth=truth, answer=answer), showing(truth=answer, answer=truth)
-        _link_counts(table, {2: one, 4: other})
+        _link_counts(table, {3: one, 4: other})
     return table
 
 
@@ -71,17 +60,17 @@ def confidence_table(found: Predictions) -> Table:
 def keyword_tables(found: Tagged) -> list[Table]:
     """Of the keywords that hold, and of the five tags: the gallery's first two runs."""
     scores, number = keyword_scores(found), {word: n for n, word in enumerate(found.labels)}
-    header = ["Keyword", "Training", "True", "Predicted", "Precision", "Recall", "F1", "AP"]
+    header = ["Keyword", *RATES.values(), "AP", "True", "Predicted", "Training"]
     tables = []
     for run, (prefix, what) in enumerate([("keyword_", "where it holds"), ("", "among five tags")]):
         errors = (scores["images"] + scores[f"{prefix}predicted"]) * (100 - scores[f"{prefix}f1"])
         table = Table(f"Scores of each keyword, {what}", header, [], "The most mistakes first.")
         for row in scores.iloc[np.argsort(-errors, kind="stable")].to_dict("records"):
             own = number[row["label"]]
-            counts = found.frequencies[own], row["images"], row[f"{prefix}predicted"]
+            counts = row["images"], row[f"{prefix}predicted"], found.frequencies[own]
             rates = [*(row[prefix + name] for name in RATES), row["average_precision"]]
-            table.rows.append([row["label"], *map(str, counts), *map(fixed, rates)])
-            _link_counts(table, {2: showing(run=run, truth=own), 3: showing(run=run, answer=own)})
+            table.rows.append([row["label"], *map(fixed, rates), *map(str, counts)])
+            _link_counts(table, {5: showing(run=run, truth=own), 6: showing(run=run, answer=own)})
         tables.append(table)
     return tables
 
@@ -105,6 +94,11 @@ def prompt_table(model: Classifier) -> Table:
     pairs = zip(model.classes.labels, model.text.prompts, strict=True) if model.text else []
     rows = [list(pair) for pair in pairs]
     return Table("The text of each class", ["Class", "Text"], rows)
+
+
+def settings_table(model: Classifier) -> Table:
+    rows = [[name, str(value)] for name, value in model.notes.settings.items()]
+    return Table("What the stored model chose", ["Setting", "Value"], rows)
 
 
 def _link_counts(table: Table, links: dict[int, str]) -> None:

@@ -10,7 +10,10 @@ from semetric.pages.report.annotation_page import AnnotationPage
 from semetric.pages.report.classification_page import ClassificationPage
 from semetric.pages.report.colours import Key
 from semetric.pages.report.gallery import CARDS
-from semetric.pages.report.svg import Figure
+from semetric.pages.report.reproduction import Experiment
+from semetric.pages.report.standings_table import standings_table
+from semetric.pages.report.svg import Figure, sample
+from semetric.pages.report.table_files import TableFiles
 from semetric.pages.report.tables import Table
 
 SCRIPTS = ("page", "tables", "charts", "gallery", "views")
@@ -25,6 +28,8 @@ class Section:
     dataset: str
     remarks: Remarks
     seeds: list[int]
+    digests: dict[str, str]
+    promises: list[str]  # what the stored model says of itself
     keys: dict[str, Key]
     statistics: dict[str, float]
     statistics_table: Table
@@ -43,17 +48,26 @@ class Section:
     def scored(self) -> str:
         return "test" if self.statistics["test_images"] else "left-out"
 
+    @property
+    def standings(self) -> Table:
+        by_class = self.task == "classification"
+        return standings_table(self.page.verdict, self.dataset, len(self.seeds), by_class)
 
-def report_html(sections: list[Section]) -> str:
-    """The pictures come last, and take the room that is left."""
-    album = Album()
+
+def report_files(sections: list[Section], experiment: Experiment) -> tuple[str, dict[str, str]]:
+    """The page, and its tables' files by name. The pictures take the room that is left."""
+    album, table_files = Album(), TableFiles()
     text = render(
         "report",
         SCRIPTS,
         sections=sections,
+        experiment=experiment,
         album=album,
+        table_files=table_files,
+        sample=sample,
         glossary=glossary,
         cards=CARDS,
         pictures=PICTURES,
     )
-    return text.replace(PICTURES, as_json(album.pictures(MOST_BYTES - len(text.encode()))))
+    pictures = as_json(album.pictures(MOST_BYTES - len(text.encode())))
+    return text.replace(PICTURES, pictures), table_files.texts

@@ -63,7 +63,7 @@ def retrieval_table(results: Results, cosines: Cosines, grid: Grid, dataset: str
     )
     filled = [n for n in range(len(header)) if any(row[n] for row in rows)]
     header, *rows = ([row[n] for n in filled] for row in (header, *rows))
-    return Table(f"{dataset}: retrieval", header, rows, note)
+    return Table(f"{dataset}: retrieval", header, rows, note, len(grid.seeds))
 
 
 def unknowns_table(runs: pd.DataFrame, dataset: str) -> Table:
@@ -72,6 +72,5 @@ def unknowns_table(runs: pd.DataFrame, dataset: str) -> Table:
         for names, scores in unknowns_over_seeds(runs, dataset).iterrows()
     ]
     note = "In percent, with a fifth of the classes left out of training."
-    return Table(
-        f"{dataset}: unknown classes", ["Method", "Feature", *UNKNOWN_SCORES.values()], rows, note
-    )
+    header = ["Method", "Feature", *UNKNOWN_SCORES.values()]
+    return Table(f"{dataset}: unknown classes", header, rows, note, runs["seed"].nunique())

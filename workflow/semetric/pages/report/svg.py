@@ -5,7 +5,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import accumulate, chain
 from pathlib import Path
-from textwrap import wrap
 
 from markupsafe import Markup, escape
 
@@ -13,10 +12,10 @@ from semetric.pages.report.colours import Key
 from semetric.storage.records import plain, typed
 
 FONT = 12
-LETTER = 7.0  # a generous mean width, since the viewer's own fonts draw the text
 NARROW = 4.5  # the width of a letter such as i
 PANEL = 340  # fits a phone unshrunk
 LINE, GAP, COLUMNS = 18, 20, 3
+SAMPLE = 40  # the length of a legend's line, which must show its dashes
 FOR_THE_PAGE = ".figures.json"
 
 
@@ -40,6 +39,14 @@ def _escaped(value: object) -> Markup:
 def text(words: str, x: float, y: float, anchor: str = "start", **attributes: object) -> Markup:
     """Centred on y."""
     return tag("text", words, x=x, y=y + FONT / 3, text_anchor=anchor, **attributes)
+
+
+def sample(key: Key, **attributes: object) -> Markup:
+    """How the key's marks look, for a legend."""
+    width = SAMPLE if key.has_line else 10
+    line = [tag("path", d=f"M0 5h{width}", **key.stroke)] * key.has_line
+    dot = tag("path", **key.dot(width - 5, 5))
+    return tag("svg", *line, dot, width=width, height=10, **attributes)
 
 
 def fitted(name: str, width: float) -> str:
@@ -90,25 +97,27 @@ class Figure:
     by_screen: list[Panel] = field(default_factory=list)
 
     def file(self) -> str:
+        """The caption is only the file's description, since a paper sets its own."""
         columns, step = min(len(self.panels), COLUMNS), max(p.width for p in self.panels) + GAP
         width, rows = columns * step, range(0, len(self.panels), columns)
         heights = (max(p.height for p in self.panels[row : row + columns]) + GAP for row in rows)
-        lines = wrap(f"{self.title}. {self.caption}", int((width - GAP) / LETTER))
-        tops = list(accumulate(heights, initial=LINE * len(lines) + GAP))
-        marks = [text(line, GAP / 2, LINE * n) for n, line in enumerate(lines, 1)]
+        tops, marks = list(accumulate(heights, initial=GAP / 2)), []
         for n, panel in enumerate(self.panels):
             marks.append(panel.svg(x=GAP / 2 + n % columns * step, y=tops[n // columns]))
         bottom = tops[-1]
         for n, key in enumerate(self.legend):
             x, y = GAP / 2 + n % (2 * columns) * step / 2, tops[-1] + n // (2 * columns) * LINE
-            marks.append(tag("path", d=f"M{x} {y}h18", stroke_width=5, **key.stroke))
-            marks.append(text(fitted(key.name, step / 2 - 30), x + 24, y))
+            indent = 6 + (SAMPLE if key.has_line else 10)
+            marks.append(sample(key, x=x, y=y - 5))
+            marks.append(text(fitted(key.name, step / 2 - indent - 6), x + indent, y))
             bottom = y + LINE
         return tag(
             "svg",
+            tag("desc", f"{self.title}. {self.caption}"),
             tag("rect", width=width, height=bottom, fill="#fff"),
             *marks,
             xmlns="http://www.w3.org/2000/svg",
+            viewBox=f"0 0 {width:g} {bottom:g}",
             width=width,
             height=bottom,
             font_family="sans-serif",

@@ -18,11 +18,28 @@ LATEX = {letter: f"\\{letter}" for letter in "&%$#_{}"} | {
     "<": r"\textless{}",
     ">": r"\textgreater{}",
     "|": r"\textbar{}",
-    "[": "{[}",
+    "[": "{[}",  # this and * would be taken for a part of the line break before them
+    "*": "{*}",
+    '"': r'\texttt{"}',
     "±": r"$\pm$",
     "−": "$-$",
-    "\n": " ",
+    **dict.fromkeys(map(chr, range(32)), " "),
 }
+# Too wide a table shrinks where graphicx is loaded, and compiles without it too.
+LATEX_TABLE = r"""\begin{table}[htbp]
+\centering
+\caption{%s}
+\providecommand{\resizebox}[3]{#3}
+\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%%
+\begin{tabular}{%s}
+\hline
+%s \\
+\hline
+%s\hline
+\end{tabular}}
+\end{table}
+"""
+ROWS_ON_A_PAGE = 40
 
 NUMBER = re.compile(r"[-+]?\d[\d.,]*%?( |$)")
 
@@ -33,10 +50,27 @@ class Table:
     header: list[str]
     rows: list[list[str]]
     note: str = ""
-    best: set[tuple[int, int]] = field(default_factory=set)  # cells to set in bold
+    seeds: int = 1  # that its figures are means over
+    bold: set[tuple[int, int]] = field(default_factory=set)  # cells
+    bold_is: str = "the best of a column"
     # For the page alone:
     paper: str = ""  # the table of a paper that this one stands for
     links: dict[tuple[int, int], str] = field(default_factory=dict)  # a cell's images
+    # An interval to draw in a cell: its value and its ends, from 0 to 1.
+    ranges: dict[tuple[int, int], list[float]] = field(default_factory=dict)
+
+    @property
+    def caption(self) -> str:
+        """The note, and what ± and bold mean."""
+        means = f"Means over {self.seeds} seeds"
+        if any(" ± " in cell for row in self.rows for cell in row):
+            means += ", ± the standard deviation between them"
+        said = [
+            self.note,
+            f"{means}." * (self.seeds > 1),
+            f"Bold is {self.bold_is}." * bool(self.bold),
+        ]
+        return " ".join(filter(None, said))
 
     @property
     def numeric(self) -> list[bool]:
@@ -46,34 +80,42 @@ class Table:
 
     def mark_best(self, column: int, values: Sequence[float]) -> None:
         if len(values) > 1 and not np.isnan(values).all():
-            self.best.add((int(np.nanargmax(values)), column))
+            tied = np.isclose(values, np.nanmax(values), rtol=0, atol=1e-9)
+            self.bold |= {(row, column) for row in np.flatnonzero(tied).tolist()}
 
     def markdown(self) -> str:
         def text(cell: str) -> str:
             plain = cell.replace("&", "&amp;").replace("<", "&lt;").replace("\n", " ")
             return re.sub(r"([\\`*_\[\]|])", r"\\\1", plain)
 
-        rule = ["---"] + ["---:"] * (len(self.header) - 1)
+        rule = ["---:" if is_number else "---" for is_number in self.numeric]
         rows = [map(text, self.header), rule, *self._cells(text, "**{}**")]
         body = "\n".join(f"| {' | '.join(row)} |" for row in rows)
-        return "\n\n".join(filter(None, [f"### {text(self.title)}", text(self.note), body])) + "\n"
+        return (
+            "\n\n".join(filter(None, [f"### {text(self.title)}", text(self.caption), body])) + "\n"
+        )
 
     def latex(self) -> str:
+        """A long table comes in parts that fit on a page."""
+
         def text(cell: str) -> str:
-            return cell.translate(str.maketrans(LATEX))
+            return re.sub("-(?=-)", "-{}", cell.translate(str.maketrans(LATEX)))
 
         head = " & ".join(map(text, self.header))
-        body = "".join(" & ".join(row) + " \\\\\n" for row in self._cells(text, r"\textbf{{{}}}"))
-        return (
-            f"\\begin{{table}}\n\\caption{{{text(f'{self.title}. {self.note}'.strip())}}}\n"
-            f"\\begin{{tabular}}{{l{'r' * (len(self.header) - 1)}}}\n"
-            f"\\hline\n{head} \\\\\n\\hline\n{body}\\hline\n\\end{{tabular}}\n\\end{{table}}\n"
-        )
+        columns = "".join("r" if is_number else "l" for is_number in self.numeric)
+        lines = [" & ".join(row) + " \\\\\n" for row in self._cells(text, r"\textbf{{{}}}")]
+        parts = []
+        for start in range(0, len(lines), ROWS_ON_A_PAGE):
+            title = self.title.rstrip("?") + ", continued" if start else self.title
+            caption = f"{title}{'' if title.endswith('?') else '.'} {self.caption}".strip()
+            body = "".join(lines[start : start + ROWS_ON_A_PAGE])
+            parts.append(LATEX_TABLE % (text(caption), columns, head, body))
+        return "\n".join(parts)
 
     def _cells(self, text: Callable[[str], str], bold: str) -> list[list[str]]:
         return [
             [
-                bold.format(text(cell)) if (r, c) in self.best else text(cell)
+                bold.format(text(cell)) if (r, c) in self.bold else text(cell)
                 for c, cell in enumerate(row)
             ]
             for r, row in enumerate(self.rows)
@@ -101,7 +143,7 @@ def led_by(frame: pd.DataFrame, **columns: str) -> pd.DataFrame:
 
 
 def signed(interval: Iterable[float], digits: int) -> str:
-    value, low, high = (f"{number:+.{digits}f}" for number in interval)
+    value, low, high = (f"{number:+z.{digits}f}" for number in interval)
     return f"{value} ({low} to {high})"
 
 

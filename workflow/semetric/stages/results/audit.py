@@ -1,4 +1,4 @@
-"""Write the stored model's training images, the likeliest mislabelled first."""
+"""Write the stored model's training images, the flagged and the likeliest mislabelled first."""
 
 from pathlib import Path
 
@@ -9,4 +9,5 @@ from semetric.tasks.auditing import audit
 
 
 def run(model: Path) -> Texts:
-    return Texts([frame_csv(audit(read_model(str(model)).parts[0]))])
+    table = audit(read_model(str(model)).parts[0])
+    return Texts([frame_csv(table.sort_values("flagged", ascending=False, kind="stable"))])

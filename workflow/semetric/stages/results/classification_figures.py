@@ -14,10 +14,12 @@ from semetric.evaluation.comparisons import (
     mean_score,
     taken_for,
 )
+from semetric.evaluation.confusions import most_confused_classes
 from semetric.grid import Grid, Run
 from semetric.model.formats.file import read_model
 from semetric.pages.report import classification_figures as draw
 from semetric.pages.report.charts import Line
+from semetric.pages.report.classification_tables import shared_setting
 from semetric.pages.report.colours import Families, Key, method_keys
 from semetric.pages.report.svg import Figure, figure_files
 from semetric.splits import rng_for
@@ -46,12 +48,13 @@ def run(
     labels, found = classifier.classes.labels.tolist(), predictions[chosen]
     families, lcs = Families(labels, classifier.taxonomy), classifier.taxonomy.similarity("lcs")
     confusion = taken_for(predictions, [chosen], len(labels))
-    figures = {
-        "confusion": draw.confusion(confusion, families, f"{chosen.name} on {chosen.setting}")
-    }
+    worst, stored = most_confused_classes(found, len(labels)), f"{chosen.name} on {chosen.setting}"
+    figures = {"confusion": draw.confusion(confusion, families, stored, worst)}
 
     compared = compared_on_concepts(predictions, grid, dataset)
-    setting = compared[0][0].setting
+    setting = shared_setting(compared)
+    if len(grid.seeds) > 1:
+        setting += f", as means over {len(grid.seeds)} seeds"
     shares = {seeds[0].name: taken_for(predictions, seeds, len(labels)) for seeds in compared}
     for number, own in enumerate(focus_classes(found, labels, focus), 1):
         rows = {name: share[own] for name, share in shares.items()}
@@ -74,7 +77,7 @@ def _learning(
 ) -> Iterator[tuple[str, Figure]]:
     notes = {key: results[seeds[0]].notes for key, seeds in compared.items()}
     if descents := {key: note for key, note in notes.items() if note.objective_trace}:
-        yield "convergence", draw.convergence(descents, setting)
+        yield "convergence", draw.convergence(descents, next(iter(compared.values()))[0].feature)
     curves = []
     for key, seeds in compared.items():
         accuracy, specificity = np.mean([results[run].backoff_curve for run in seeds], axis=0).T

@@ -1,4 +1,4 @@
-"""Write the self-contained report page."""
+"""Write the self-contained report page, and a file for each of its tables."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -14,17 +14,20 @@ from semetric.evaluation.search_comparisons import Cosines, OfMethod, unknown_ru
 from semetric.evaluation.unknowns import Unknowns
 from semetric.grid import AnnotationGrid, Grid, Remarks
 from semetric.model.formats.file import read_model
+from semetric.model.parts import Parts
 from semetric.pages.report.annotation_page import AnnotationPage, annotation_page
 from semetric.pages.report.classification_page import ClassificationPage, classification_page
 from semetric.pages.report.colours import method_keys
 from semetric.pages.report.dataset_tables import statistics_table
-from semetric.pages.report.page import IMAGES_IN_ALL, Section, report_html
+from semetric.pages.report.page import IMAGES_IN_ALL, Section, report_files
+from semetric.pages.report.reproduction import Experiment, data_digests
 from semetric.pages.report.search_tables import retrieval_table, unknowns_table
 from semetric.pages.report.svg import figures_in
 from semetric.stages.descriptors.artifacts import Features
 from semetric.stages.images.artifacts import Manifest
-from semetric.stages.job import OfDataset, OfFeature, OfSeed, Texts
+from semetric.stages.job import Folder, OfDataset, OfFeature, OfSeed, Texts
 from semetric.stages.results.dataset_table import first_seeds, statistics
+from semetric.tasks.facts import expectations
 
 MOST_LEAKS = 10
 
@@ -46,8 +49,8 @@ def run(
     annotation_grid: AnnotationGrid | None,
     remarks: dict[str, Remarks],
     focus: list[str],
-    config: str = "",
-    results: str = "results",
+    config: str,
+    results: str,
 ) -> Texts:
     folders, sections = {folder.parts[-2:]: folder for folder in figures}, []
     tasks = list(first_seeds(grid, annotation_grid))
@@ -68,6 +71,8 @@ def run(
                 predictions, grid, chosen, remark, classifier, items, vectors, audit, focus, most
             )
             seeds, names = grid.seeds, [run.name for run in grid.runs()]
+            digests = data_digests(manifest, _imported(features, dataset), classifier.taxonomy)
+            promises = expectations(Parts(classifier, None))
             by_name = bool(grid.text_features)
             notices = class_notices(table_of(manifest), split.test, grid.k, by_name)
             placed = classifier.classes.notices + classifier.text_notices()
@@ -82,6 +87,8 @@ def run(
                 methods, dataset, remark, tagger, items, vectors, own_audit, most // 2
             )
             seeds, names = annotation_grid.seeds, list(methods)
+            digests = data_digests(manifest, _imported(tagger_features, dataset), None)
+            promises = expectations(Parts(None, tagger))
             notices, placed = tag_notices(table_of(manifest), split.test), []
         warn(*(f"{dataset}: {notice}" for notice in notices))
         counts = statistics(task, manifest, split)
@@ -90,6 +97,8 @@ def run(
             dataset=dataset,
             remarks=remark,
             seeds=seeds,
+            digests=digests,
+            promises=promises,
             keys=method_keys(names),
             statistics=counts,
             statistics_table=statistics_table(counts, dataset, task, remark.published),
@@ -101,7 +110,13 @@ def run(
             unknowns=unseen,
         )
         sections.append(section)
-    return Texts([report_html(sections)])
+    html, tables = report_files(sections, Experiment(config, results))
+    return Texts([html, Folder(tables)])
+
+
+def _imported(features: Mapping[OfFeature, Features], dataset: str) -> dict[str, np.ndarray]:
+    own = (key for key in features if key.dataset == dataset and "+" not in key.feature)
+    return {key.feature: features[key].vectors for key in own if features[key].descriptor.imported}
 
 
 def _scored(

@@ -12,13 +12,14 @@ function pick(button) {
 
 function explorable(figure) {
   const section = figure.closest("section");
-  const { order, labels, cells } = dataIn(figure);
+  const { labels, cells } = dataIn(figure);
   const counts = new Map(cells.map(([truth, answer, count]) => [`${truth} ${answer}`, count]));
-  const within = (place) => Math.max(0, Math.min(Math.floor(place), order.length - 1));
-  const countAt = (row, column) => counts.get(`${order[row]} ${order[column]}`) ?? 0;
 
   for (const chart of figure.querySelectorAll(".panels svg")) {
     const square = chart.querySelector(".cells");
+    const order = JSON.parse(square.dataset.order);
+    const within = (place) => Math.max(0, Math.min(Math.floor(place), order.length - 1));
+    const countAt = (row, column) => counts.get(`${order[row]} ${order[column]}`) ?? 0;
     const [left, top, side] = ["x", "y", "width"].map((name) => Number(square.getAttribute(name)));
     const size = side / order.length;
     const cursor = document.createElementNS(chart.namespaceURI, "path");

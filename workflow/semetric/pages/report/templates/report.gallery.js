@@ -1,13 +1,18 @@
 // Images with their answers, and what those rest on. The address holds the filters.
 
+// A pasted path may have Windows' slashes, or macOS's accents.
+const searchable = (name) => name.normalize("NFC").toLowerCase().replaceAll("\\", "/").trim();
+
 class Gallery {
   constructor(part) {
     Object.assign(this, dataIn(part), { part, rows: [] });
     this.isAudit = part.classList.contains("audit");
     this.ofKeywords = part.closest("section").id.startsWith("annotation-");
     [this.status, this.cards, this.more] = ["[role=status]", ".cards", ".more"].map((s) => part.querySelector(s));
-    this.filters = [...part.querySelectorAll("select")];
-    for (const select of this.filters) {
+    this.names = this.pictures.map((number) => searchable(album.ids[number]));
+    this.filters = [...part.querySelectorAll("[name]")];
+    this.filters[0].addEventListener("input", () => this.onFilter());
+    for (const select of part.querySelectorAll("select")) {
       if (!select.length) select.append(new Option("any", ""), ...this.labels.map((name, n) => new Option(name, n)));
       select.addEventListener("change", () => this.onFilter());
     }
@@ -22,24 +27,37 @@ class Gallery {
 
   show(query) {
     const chosen = { run: "0", truth: "", answer: "", only: "" };
-    for (const select of this.filters) {
-      select.value = query.get(select.name);
-      select.selectedIndex = Math.max(select.selectedIndex, 0);
-      chosen[select.name] = select.value;
+    for (const field of this.filters) {
+      const value = query.get(field.name) ?? "";
+      if (field.value !== value) field.value = value;
+      if (field.selectedIndex < 0) field.selectedIndex = 0;
+      chosen[field.name] = field.value;
     }
+    chosen.name = searchable(chosen.name);
     this.answers = this.runs[chosen.run];
-    const order = this.isAudit || chosen.only === "wrong" ? this.worst : this.shuffled;
+    this.isStored = chosen.run < this.ownRuns;
+    const order = this.isAudit || chosen.only === "wrong" ? this.worstFirst() : this.shuffled;
     this.rows = order.filter((row) => this.matches(row, chosen));
     const held = this.truth.length;
     const part = ` The page holds ${held} of ${this.total}${this.isAudit ? "" : ", so the tables may count more"}.`;
-    this.status.textContent = `${counted(this.rows.length, "image")}.${held < this.total ? part : ""}`;
+    const foreign = this.isStored ? "" : " Only the stored model's answers come with reasons.";
+    this.status.textContent = `${counted(this.rows.length, "image")}.${held < this.total ? part : ""}${foreign}`;
     this.cards.replaceChildren();
     this.showMore();
   }
 
+  // The page knows only the stored model's chances, so another's mistakes are just counted.
+  worstFirst() {
+    if (this.isStored) return this.worst;
+    const wrong = (row) => this.answers[row].filter((label) => !this.truth[row].includes(label)).length;
+    const mistakes = (row) => 2 * wrong(row) + this.truth[row].length - this.answers[row].length;
+    return [...this.shuffled].sort((a, b) => mistakes(b) - mistakes(a));
+  }
+
   // With a label chosen, a mistake is one about that label.
-  matches(row, { truth, answer, only }) {
+  matches(row, { name, truth, answer, only }) {
     const [has, given] = [this.truth[row], this.answers[row]];
+    if (!this.names[row].includes(name) && !name.endsWith(`/${this.names[row]}`)) return false;
     if (truth && !has.includes(Number(truth))) return false;
     if (answer && !given.includes(Number(answer))) return false;
     const named = [truth, answer].filter(Boolean).map(Number);
@@ -65,7 +83,7 @@ class Gallery {
     const said = this.isAudit
       ? [element("p", "flag", this.notes[row]), line("labelled", has), differs && line("suggested", given)]
       : [element("p", "", ...(marked.length ? marked : ["no keyword"])), differs && line("truth", has)];
-    let grounds = this.grounds[row].map((ground) => this.ground(...ground));
+    let grounds = this.isStored ? this.grounds[row].map((ground) => this.ground(...ground)) : [];
     if (this.ofKeywords && grounds.length) {
       grounds = [element("details", "", element("summary", "", "What the model goes by"), ...grounds)];
     }
