@@ -10,7 +10,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 from semetric import LMNN, AutoClassifier, AutoTagger, SemanticEmbedding, SemanticNCA
 from semetric.learners import training
 from semetric.learners.nca import NcaLoss
-from semetric.stages.classification import checkpoint
+from semetric.stages import checkpoint
 from semetric.stages.job import Job
 
 LEARNERS = [
@@ -134,7 +134,7 @@ def test_a_killed_fit_resumes_to_the_same_metric(rng, tmp_path, monkeypatch):
                     raise KeyboardInterrupt
                 return super().__call__(A)
 
-        kept = checkpoint.Checkpoint(Job("{}", "origin", [str(tmp_path / name)], "survey"))
+        kept = checkpoint.Checkpoint(Job("{}", "origin", [str(tmp_path / name)], "listings"))
         trainer = training.Trainer(
             Counted, np.random.default_rng(1), solver="sampled", checkpoint=kept
         )
@@ -146,7 +146,7 @@ def test_a_killed_fit_resumes_to_the_same_metric(rng, tmp_path, monkeypatch):
     resumed, calls = fit("b.h5")
     np.testing.assert_array_equal(resumed, undisturbed)
     assert calls < all_calls / 2
-    other = Job("{}", "other inputs", [str(tmp_path / "b.h5")], "survey")
+    other = Job("{}", "other inputs", [str(tmp_path / "b.h5")], "listings")
     assert not checkpoint.Checkpoint(other)
 
 

@@ -3,11 +3,16 @@ import zipfile
 
 import pytest
 import yaml
+from click.testing import CliRunner
 
 from projects import Project, class_folders, write_csv
 from semetric import SNAKEFILE
 from semetric.bundle import ROOT
+from semetric.cli import main
 from semetric.cli.run import snakemake_arguments
+from semetric.planning.checking import complete
+from semetric.planning.yaml_files import read_config
+from semetric.tasks.default_features import PARTS
 
 
 @pytest.fixture
@@ -87,7 +92,7 @@ def test_the_bundled_experiment_plans_from_any_folder_and_lints_clean(tmp_path):
 def test_init_overwrites_nothing(tmp_path):
     class_folders(tmp_path / "my photos", ["crane", "zebra", "qwxz"], 2)
     (tmp_path / "concepts.csv").write_text("mine")
-    project = Project(tmp_path)
+    project = Project(tmp_path, HF_HUB_OFFLINE="1")
     assert "guessed the concept of 2 labels" in project.semetric("init", "my photos/").output
     assert "exists already" in project.semetric("init", "my photos", fails=True).output
     assert (tmp_path / "concepts.csv").read_text() == "mine"
@@ -105,3 +110,21 @@ def test_the_wheel_carries_the_workflow_and_its_data(tmp_path):
     done = project.semetric("run", "-p", "results/artifacts/fashion/similarity/lcs.h5")
     assert str(tmp_path / "site/semetric/bundle/data/fashion") in done.output
     assert (tmp_path / "site/semetric/pages/report/templates/report.html").is_file()
+
+
+def test_init_writes_a_tables_columns_and_ranks_and_the_choice_of_features(tmp_path, monkeypatch):
+    class_folders(tmp_path, "abc", 2)
+    rows = [[f"{c}/{n}.png", c, "ab" if c < "c" else "cd"] for c in "abc" for n in range(2)]
+    write_csv(tmp_path / "shop.csv", [["path", "type: ü", "family"], *rows])
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(  # so that no network is fetched
+        "semetric.tasks.default_features.ready", lambda describers, wanted: wanted
+    )
+    options = ["--column", "label=type: ü", "--ranks", "family", "--effort", "quick"]
+    done = CliRunner().invoke(main, ["init", "shop.csv", *options], catch_exceptions=False)
+    assert done.exit_code == 0 and not (tmp_path / "concepts.csv").exists(), done.output
+    config = complete(read_config("config.yaml"))
+    dataset = config.datasets["shop"]
+    assert (dataset.columns, dataset.ranks) == ({"label": "type: ü"}, ["family"])
+    assert config.features("shop") == PARTS
+    assert {config.descriptor(name).size for name in ("dinov2", "dinov2-inner")} == {112}

@@ -23,7 +23,7 @@ rule codebook:
     """Fit visual words on training images."""
     input:
         manifest=ancient(paths.manifest),
-        split=ancient(plan.descriptors.codebook_split),
+        split=ancient(plan.descriptors.split),
     output:
         paths.codebook,
     log:
@@ -42,8 +42,34 @@ rule codebook:
         COMMAND
 
 
+rule adapted_network:
+    """Adapt a network to one split's training images. It has use for a GPU."""
+    input:
+        manifest=ancient(paths.manifest),
+        split=ancient(plan.descriptors.split),
+        classes=ancient(plan.descriptors.classes),
+        frozen=ancient(plan.descriptors.frozen),
+        network=ancient(paths.network),
+    output:
+        paths.adapted_network,
+    log:
+        paths.log(paths.adapted_network),
+    priority: 1
+    conda:
+        "../../envs/deep.yaml"
+    threads: 8
+    resources:
+        mem_mb=memory(6000, 2),
+        runtime=minutes(240),
+    params:
+        job=lambda w: job("descriptors.adapted_network", w),
+        options=plan.gpu_options,
+    shell:
+        COMMAND
+
+
 rule descriptors:
-    """Describe one shard's images with a network. Only this rule has use for a GPU."""
+    """Describe one shard's images with a network. It has use for a GPU."""
     input:
         inspection=ancient(paths.inspection),
         codebook=ancient(plan.descriptors.codebook),
@@ -81,7 +107,8 @@ rule features:
     """Gather the shards in the manifest's order."""
     input:
         manifest=paths.manifest,
-        shards=lambda w: plan.images.per_shard(paths.descriptors, w),
+        shards=plan.descriptors.shards,
+        adapted=plan.descriptors.adapted,
     output:
         paths.features,
     log:

@@ -35,7 +35,24 @@ properties:
           maximum: 1024
         dtype:
           description: The number type that a network computes in.
-          enum: [auto, float32, bfloat16, float16]
+          enum: [auto, float32, bfloat16, float16, int8]
+        blocks:
+          description: The blocks of a DINOv2 that dinov2-inner takes, counted from 1.
+          type: array
+          minItems: 1
+          uniqueItems: true
+          items: {type: integer, minimum: 1}
+        loss:
+          description: What a DINOv2 minimises as it adapts to the labels.
+          type: string
+        measure:
+          description: The similarity measure of the losses snca and graded-nca, or shuffled-MEASURE.
+          type: string
+        epochs:
+          description: Passes over the training images while adapting.
+          type: integer
+          minimum: 1
+          maximum: 1000
         words:
           description: Size of the codebook.
           type: integer

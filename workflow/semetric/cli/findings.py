@@ -104,6 +104,7 @@ def _check_dataset(plan: Plan, name: str, findings: Findings) -> None:
     if problems := checks.task_problems(table, tasks, own.test_fraction > 0):
         findings.errors += [f"{name}: {problem}" for problem in problems]
     else:
+        plan.images.require_test_images(name, set(table["split"]))
         _warn_of_splits(plan, name, table)
 
 

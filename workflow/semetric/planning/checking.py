@@ -17,7 +17,8 @@ from semetric.dataset.sources.archives import is_address
 from semetric.dataset.spreadsheets import read_text
 from semetric.descriptors.describer import Descriptor
 from semetric.errors import InputError, listed
-from semetric.planning.config import Config
+from semetric.grid import SHUFFLED
+from semetric.planning.config import Config, plain_network
 from semetric.planning.yaml_files import SOURCES, Typed
 from semetric.storage.networks import reads_text
 from semetric.storage.records import typed
@@ -45,9 +46,12 @@ def complete(given: Typed) -> Config:
             default_flow_style=None,
             sort_keys=False,
         )
+        for name, settings in config["descriptors"].items():
+            if name not in registry.DESCRIPTORS and "loss" in settings:
+                config["descriptors"][name] = registry.ADAPTED.settings | settings
         for task in _tasks(config):
             config[task].setdefault("datasets", list(config["datasets"]))
-            config[task]["features"] = _features(config[task]["features"], task)
+            config[task]["features"] = _features(config, task)
         for dataset in config["datasets"].values():
             for holder, key, _ in _paths(dataset):
                 holder[key] = os.path.expanduser(holder[key])
@@ -65,11 +69,30 @@ def complete(given: Typed) -> Config:
     return typed(config, Config)
 
 
-def _features(names: list[str], task: str) -> list[str]:
+def _features(config: Typed, task: str) -> list[str]:
     """Annotation fuses all its features anyway, so there `a+b` is `[a, b]`."""
-    parts = [[part.strip() for part in name.split("+")] for name in names]
+    parts = [[part.strip() for part in name.split("+")] for name in config[task]["features"]]
+    parts = [list(dict.fromkeys(_missing_frozen(config, own))) + own for own in parts]
     fused = map("+".join, parts) if task == "classification" else (p for own in parts for p in own)
     return list(dict.fromkeys(fused))
+
+
+def _descriptor(config: Typed, name: str) -> Descriptor:
+    return Descriptor.named(name, config["descriptors"].get(name))
+
+
+def _missing_frozen(config: Typed, parts: list[str]) -> Iterator[str]:
+    """As in `fit`, an adapted network goes with its frozen self, which the audit needs."""
+    known = [*config["descriptors"], *registry.DESCRIPTORS]
+    candidates = [_descriptor(config, name) for name in [*parts, *known] if name in known]
+    for own in (d for d in candidates if d.needs_adapting and d.name in parts):
+        if not (frozen := plain_network(own, candidates)):
+            raise InputError(
+                f"descriptors.{own.name}: it needs {own.model} frozen at the same size too, as in "
+                f"`dinov2: {{size: {own.size}}}`"
+            )
+        if frozen.name not in parts:
+            yield frozen.name
 
 
 def _text_networks(config: Typed) -> list[str]:
@@ -80,9 +103,7 @@ def _text_networks(config: Typed) -> list[str]:
         for name in section["datasets"]
         if part not in config["datasets"][name].get("embeddings", {})
     }
-    models = {
-        name: Descriptor.named(name, config["descriptors"].get(name)).model for name in computed
-    }
+    models = {name: _descriptor(config, name).model for name in computed}
     return sorted(name for name, model in models.items() if model and _reads_text(model))
 
 
@@ -148,9 +169,16 @@ def _name_problems(config: Typed) -> Iterator[str]:
     if not _tasks(config):
         yield "add a classification or an annotation section"
     for name, settings in config["descriptors"].items():
-        known = registry.DESCRIPTORS.get(name, registry.NETWORK).settings
+        own = registry.ADAPTED if "loss" in settings else registry.NETWORK
+        known = registry.DESCRIPTORS.get(name, own).settings
         if name not in registry.DESCRIPTORS and "model" not in settings:
             yield f"descriptors.{name}: no built-in descriptor has this name, so it needs a model"
+        if settings.get("loss", registry.LOSSES[0]) not in registry.LOSSES:
+            yield _unknown(f"descriptors.{name}.loss", "name", settings["loss"], registry.LOSSES)
+        if (
+            measure := settings.get("measure", "lcs").removeprefix(SHUFFLED)
+        ) not in registry.MEASURES:
+            yield _unknown(f"descriptors.{name}.measure", "name", measure, registry.MEASURES)
         for key in settings.keys() - known.keys():
             yield _unknown(f"descriptors.{name}", "setting", key, known or ["(it has none)"])
     for task in _tasks(config):

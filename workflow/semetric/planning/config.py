@@ -1,5 +1,6 @@
 """A checked config. schemas/config.schema.yaml describes each key, and has the defaults."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field, fields
 from typing import TypeVar
 
@@ -118,6 +119,14 @@ class Config:
 
     def descriptor(self, feature: str) -> Descriptor:
         return Descriptor.named(feature, self.descriptors.get(feature))
+
+
+def plain_network(descriptor: Descriptor, among: Iterable[Descriptor]) -> Descriptor | None:
+    """The first that is the same network at the same size, frozen and at its last block."""
+    plain = (d for d in among if d.model and not d.blocks and not d.needs_adapting)
+    return next(
+        (d for d in plain if (d.model, d.size) == (descriptor.model, descriptor.size)), None
+    )
 
 
 def _part(section: object, kind: type[Part]) -> Part:

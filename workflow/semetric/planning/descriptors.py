@@ -6,6 +6,7 @@ from pathlib import Path
 from semetric import registry
 from semetric.dataset.embeddings.imports import Import
 from semetric.planning import fingerprints
+from semetric.planning.config import plain_network
 from semetric.planning.images import ImagePlan
 from semetric.planning.jobs import Wildcards, job
 
@@ -37,9 +38,11 @@ class DescriptorPlan:
     def _features(self, dataset: str, feature: str, seed: int | str) -> str:
         if self.import_of(dataset, feature):
             return self.paths.imported.format(dataset=dataset, feature=feature)
-        fit = "plain"
-        if self.config.descriptor(feature).needs_codebook:
-            fit = "given" if self.images.given_splits(dataset) else f"seed{seed}"
+        fit, descriptor = "plain", self.config.descriptor(feature)
+        if descriptor.needs_codebook and self.images.given_splits(dataset):
+            fit = "given"
+        elif descriptor.needs_codebook or descriptor.needs_adapting:
+            fit = f"seed{seed}"
         return self.paths.features.format(dataset=dataset, feature=feature, fit=fit)
 
     def pattern(self, networks: bool) -> str:
@@ -48,15 +51,41 @@ class DescriptorPlan:
         own = [name for name in names if bool(self.config.descriptor(name).model) == networks]
         return "|".join(map(re.escape, sorted(own)))
 
-    def codebook_split(self, w: Wildcards) -> list[str]:
+    def shards(self, w: Wildcards) -> list[str]:
+        name = self._passes(w.dataset).get(w.feature, w.feature)
+        return self.images.per_shard(self.paths.descriptors.replace("{feature}", name), w)
+
+    def _passes(self, dataset: str) -> dict[str, str]:
+        """For a feature of inner blocks, the plain network whose job computes it too."""
+        every = list(map(self.config.descriptor, self.computed(dataset)))
+        pairs = ((own, plain_network(own, every)) for own in every if own.blocks)
+        return {own.name: plain.name for own, plain in pairs if plain and plain.dtype == own.dtype}
+
+    def split(self, w: Wildcards) -> list[str]:
         seed = w.fit.removeprefix("seed")
         return [] if seed == "given" else [self.paths.split.format(**w, seed=seed)]
+
+    def classes(self, w: Wildcards) -> list[str]:
+        """As in `fit`, a network that learns from the classes serves the keywords too."""
+        has_classes = "classification" in self.config.sections(w.dataset)
+        return [self.paths.taxonomy.format(**w)] * has_classes
+
+    def frozen(self, w: Wildcards) -> list[str]:
+        every = map(self.config.descriptor, self.config.features(w.dataset))
+        plain = plain_network(self.config.descriptor(w.feature), every)
+        assert plain  # the config adds it beside each adapted feature
+        return self.features(w.dataset, [plain.name], 0)
+
+    def adapted(self, w: Wildcards) -> list[str]:
+        is_adapted = self.config.descriptor(w.feature).needs_adapting
+        return [self.paths.adapted_network.format(**w)] * is_adapted
 
     def codebook(self, w: Wildcards) -> list[str]:
         return [self.paths.codebook.format(**w)] * self.config.descriptor(w.feature).needs_codebook
 
     def network(self, w: Wildcards) -> list[str]:
-        return [self.paths.network.format(**w)] * bool(self.config.descriptor(w.feature).model)
+        is_network = bool(self.config.descriptor(w.feature).model)
+        return self.adapted(w) or [self.paths.network.format(**w)] * is_network
 
     def network_job(self, w: Wildcards) -> str:
         descriptor = self.config.descriptor(w.feature)
@@ -69,7 +98,9 @@ class DescriptorPlan:
         return self._describing("codebook", w, pictures=pictures, untracked=["manifest", "split"])
 
     def descriptors_job(self, w: Wildcards) -> str:
-        return self._describing("descriptors", w, version=self.images.shard_version(w))
+        version, passes = self.images.shard_version(w), self._passes(w.dataset)
+        inner = [self.config.descriptor(name) for name in passes if passes[name] == w.feature]
+        return self._describing("descriptors", w, version=version, inner=inner)
 
     def _describing(self, stage: str, w: Wildcards, **more: object) -> str:
         descriptor = self.config.descriptor(w.feature)

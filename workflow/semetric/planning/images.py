@@ -123,6 +123,17 @@ class ImagePlan:
 
         items = table.table_of(Columns.of(**self.listed[dataset].columns))
         checks.require_usable(items, **self._needs(dataset), about=f"dataset {dataset}")
+        self.require_test_images(dataset, set(items["split"]))
+
+    def require_test_images(self, dataset: str, splits: set[str]) -> None:
+        """Without them, runs are scored on validation images, which an adapted network sees."""
+        features = map(self.config.descriptor, self.config.features(dataset))
+        is_tested = "test" in splits if any(splits) else self.config.datasets[dataset].test_fraction
+        if not is_tested and (adapted := [d.name for d in features if d.needs_adapting]):
+            raise InputError(
+                f"dataset {dataset}: {named(adapted)} can be compared only on test images. "
+                "Give a test split or a `test_fraction`, or use `semetric fit`"
+            )
 
     def require_focus(self) -> None:
         section = self.config.classification

@@ -15,7 +15,8 @@ class Layout:
         self.inspection = f"{data}/inspection/{{shard}}.h5"
         self.manifest = f"{data}/manifest.h5"
         self.split = f"{data}/split/seed{{seed}}.h5"
-        # {fit} names the training set that a codebook saw: "given", "seed0"…, or else "plain".
+        # {fit} names the training set that a descriptor saw: "given", "seed0"…, or else "plain".
+        self.adapted_network = f"{data}/adapted_network/{{feature}}/{{fit}}.h5"
         self.codebook = f"{data}/codebook/{{feature}}/{{fit}}.h5"
         self.descriptors = f"{data}/descriptors/{{feature}}/{{fit}}/{{shard}}.h5"
         self.features = f"{data}/features/{{feature}}/{{fit}}.h5"

@@ -18,6 +18,7 @@ class Similarity:
 @dataclass(frozen=True)
 class LookAlikes:
     groups: np.ndarray  # a number for each training image
+    seen: np.ndarray | None  # digests of those that an adapted part learned from
 
 
 @dataclass(frozen=True)

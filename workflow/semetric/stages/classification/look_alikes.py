@@ -10,5 +10,6 @@ from semetric.stages.training_sets import training_set
 
 
 def run(manifest: Manifest, split: Split, parts: list[Features]) -> LookAlikes:
-    problem = ClassificationProblem(training_set(manifest, split, parts), None, Recipe())
-    return LookAlikes(problem.look_alikes)
+    training = training_set(manifest, split, parts)
+    seen = training.items.digests[training.seen] if training.seen.any() else None
+    return LookAlikes(ClassificationProblem(training, None, Recipe()).look_alikes, seen)

@@ -7,8 +7,8 @@ from semetric.dataset.splitting import Split
 from semetric.model.classes import Classes
 from semetric.model.classification_problem import ClassificationProblem
 from semetric.model.label_texts import LabelText
+from semetric.stages.checkpoint import Checkpoint
 from semetric.stages.classification.artifacts import LookAlikes, Metric, Pca
-from semetric.stages.classification.checkpoint import Checkpoint
 from semetric.stages.descriptors.artifacts import Features
 from semetric.stages.images.artifacts import Manifest
 from semetric.stages.job import Job
@@ -29,7 +29,7 @@ def run(
     job: Job,
 ) -> Metric:
     """The method takes `features` or `pca`. `text` is in the space of the `text_features`."""
-    source, training = pca or features, training_set(manifest, split, text_features)
+    source, training = pca or features, training_set(manifest, split, text_features, alike.seen)
     assert source
     problem = ClassificationProblem(training, classes, recipe, text, alike=alike.groups)
     is_fused, checkpoint = bool(features and features.fusion), Checkpoint(job)

@@ -23,15 +23,15 @@ def run(
     *,
     recipe: Recipe,
 ) -> Predictions:
-    training = training_set(manifest, split)
+    training = training_set(manifest, split, seen=alike.seen)
     problem = ClassificationProblem(training, classes, recipe, metric.text, alike=alike.groups)
     classifier, items = Classifier.calibrated(problem, metric.space), manifest[split.scored]
-    # Every method is compared on the same held-out images.
+    # Every method on a feature is compared on the same held-out images.
     checked = {"validation_accuracy": 0.0, "validation_cost": 0.0}
-    if split.validation.any():
+    if training.validation.any():
         assert classifier.left_out
-        votes = classifier.left_out.votes_for(problem.training.validation)
-        scores = classifier.assess(votes, manifest[split.validation]).scores
+        votes = classifier.left_out.votes_for(training.validation)
+        scores = classifier.assess(votes, training.items[training.validation]).scores
         checked = {
             "validation_accuracy": scores["accuracy"],
             "validation_cost": scores["hierarchical_cost"],

@@ -19,7 +19,8 @@ LEFT_OUT = 0.2
 def run(
     manifest: Manifest, split: Split, classes: Classes, parts: list[Features], *, recipe: Recipe
 ) -> Unknowns:
-    """Without label text, which would give the missing classes away."""
+    """Without label text or an adapted part, which would give the missing classes away."""
+    parts = [part for part in parts if part.descriptor.seen is None]
     labels = rng_for(recipe.seed, "unknowns").permutation(
         sorted(set(manifest.labels[~split.scored]))
     )

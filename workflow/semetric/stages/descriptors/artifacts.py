@@ -25,13 +25,18 @@ class Descriptors:
 
     ids: np.ndarray
     vectors: np.ndarray
-    descriptor: Descriptor
+    descriptor: Descriptor  # without an adapted network's changes, which are large
+    inner: dict[str, "Descriptors"] = field(default_factory=dict)  # of the same pass, numbered
+
+    def of(self, feature: str) -> "Descriptors":
+        return next(own for own in (self, *self.inner.values()) if own.descriptor.name == feature)
 
 
 @dataclass(frozen=True)
-class Features(Descriptors):
+class Features:
     """Of all images, in the manifest's order."""
 
-    fusion: dict[str, Projection] = field(
-        default_factory=dict
-    )  # of a fused feature's parts, numbered
+    ids: np.ndarray
+    vectors: np.ndarray
+    descriptor: Descriptor
+    fusion: dict[str, Projection] = field(default_factory=dict)  # by the part's number

@@ -24,19 +24,30 @@ def run(
     shard: str,
     version: str,
     descriptor: Descriptor,
+    inner: list[Descriptor],
 ) -> Descriptors:
+    """The `inner` descriptors take other blocks of the same network, and share its pass."""
     if codebook:
         descriptor = replace(descriptor, codebook=codebook.codebook)
     # The artifacts are the workflow's memory, and unlike the cache they notice an edit to the code.
     pictures = Pictures(lambda _: network.folder if network else "", cached=False)
     descriptor = pictures.settled(network.descriptor if network else descriptor)
+    wanted = [descriptor] + [
+        replace(descriptor, name=d.name, settings=descriptor.settings | {"blocks": d.blocks})
+        for d in inner
+    ]
     listing = read_listing(ListingFiles(job.listings, dataset).shard(shard), ShardListing, version)
-    readable, rows = inspection.problems == "", []
-    described = pictures.described([descriptor], listing.paths[readable])
-    described = with_progress(described, readable.sum(), "images")
-    for picture, digest in zip(described, inspection.digests[readable], strict=True):
+    readable = inspection.problems == ""
+    described = pictures.described(wanted, listing.paths[readable])
+    rows = list(with_progress(described, readable.sum(), "images"))
+    for picture, digest in zip(rows, inspection.digests[readable], strict=True):
         if picture.digest != digest:
             raise InputError(f"{picture.name}: it changed during the run. Start the run again")
-        rows.append(picture.vectors[descriptor.key])
-    vectors = np.array(rows, np.float32)
-    return Descriptors(listing.ids[readable], vectors, replace(descriptor, width=vectors.shape[-1]))
+
+    def gathered(own: Descriptor) -> Descriptors:
+        vectors = np.array([picture.vectors[own.key] for picture in rows], np.float32)
+        stored = replace(own, width=vectors.shape[-1], changes=None)
+        return Descriptors(listing.ids[readable], vectors, stored)
+
+    plain, *others = map(gathered, wanted)
+    return replace(plain, inner={str(number): own for number, own in enumerate(others)})

@@ -1,0 +1,99 @@
+"""A network that is adapted for each split, and inner blocks that share a network's pass."""
+
+import numpy as np
+import pytest
+
+import semetric
+from projects import Project, class_folders, write_csv
+from semetric.planning.checking import complete
+from semetric.planning.plan import Plan
+from semetric.stages.descriptors.artifacts import Features, Network
+from semetric.stages.images.artifacts import Manifest
+from semetric.storage.records import read_artifact
+
+pytestmark = pytest.mark.filterwarnings("ignore::semetric.InputWarning")
+
+ARTIFACTS = "results/artifacts/d"
+INNER = f"{ARTIFACTS}/features/dinov2-inner/plain.h5"
+
+
+@pytest.fixture(scope="module")
+def project(tmp_path_factory):
+    pytest.importorskip("transformers")
+    from tiny_networks import SIZE, VIT, saved
+
+    net = {"model": "net", "size": SIZE}
+    descriptors = {"dinov2": net, "dinov2-adapted": net, "dinov2-inner": net | {"blocks": 1}}
+    grid = {"features": ["dinov2-adapted", "dinov2-inner"], "methods": "auto", "seeds": [0, 1]}
+    config = {
+        "descriptors": descriptors,
+        "datasets": {"d": {"manifest": "items.csv", "taxonomy": "flat"}},
+        "classification": grid,
+    }
+    project = Project(tmp_path_factory.mktemp("adapted"), config)
+    saved(
+        project.folder / "net",
+        "Dinov2Model",
+        VIT | {"num_hidden_layers": 2, "intermediate_size": 64},
+    )
+    class_folders(project.folder, "abc", 24)
+    rows = [[f"{c}/{n}.png", c, "train" if n < 20 else "test"] for c in "abc" for n in range(24)]
+    write_csv(project.folder / "items.csv", [["path", "label", "split"], *rows])
+    project.run(INNER)
+    grid["features"] = "dinov2-adapted"
+    project.run("results/models/d.h5", f"{ARTIFACTS}/adapted_network/dinov2-adapted/seed1.h5")
+    return project
+
+
+def test_each_seed_has_a_network_that_saw_no_test_image(project):
+    manifest = read_artifact(project.folder / ARTIFACTS / "manifest.h5", Manifest)
+    files = sorted((project.folder / ARTIFACTS).glob("adapted_network/*/*.h5"))
+    first, second = (read_artifact(file, Network).descriptor for file in files)
+    assert first.learned != second.learned and set(first.seen) != set(second.seen)
+    assert {*first.seen, *second.seen} <= set(manifest.digests[manifest.splits == "train"])
+
+
+def test_its_model_is_that_of_fit_and_promises_on_unseen_images_alone(project):
+    run = semetric.load_model(project.folder / "results/models/d.h5")
+    fitted = semetric.fit(
+        project.folder / "items.csv",
+        features="dinov2-adapted",
+        taxonomy="flat",
+        size=project.config["descriptors"]["dinov2"]["size"],
+        networks={"dinov2": project.folder / "net"},
+    )
+    unseen = np.sum(~run.classifier.training.seen)
+    assert run.info()["left_out_images"] == unseen and 0 < unseen < 20
+    assert run.classifier.expected == pytest.approx(fitted.classifier.expected, abs=0.01)
+    tests = sorted(project.folder.glob("[abc]/2?.png"))
+    np.testing.assert_allclose(run.predict_proba(tests), fitted.predict_proba(tests), atol=0.01)
+
+
+def test_inner_blocks_come_from_the_plain_networks_job(project):
+    assert not (project.folder / ARTIFACTS / "descriptors" / "dinov2-inner").exists()
+    inner = read_artifact(project.folder / INNER, Features)
+    describers = semetric.load_model(project.folder / "results/models/d.h5").describers
+    files = [project.folder / name for name in inner.ids]
+    (alone,) = describers.read([inner.descriptor], files).of([inner.descriptor])
+    assert inner.descriptor.blocks == [1]
+    np.testing.assert_allclose(inner.vectors, alone, atol=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("settings", "fraction", "message"),
+    [
+        ({"loss": "snca"}, 0, "only on test images"),
+        ({"loss": "snca", "size": 112}, 0.5, "frozen at the same size"),
+        ({"loss": "scna"}, 0.5, "Did you mean 'snca'"),
+        ({"loss": "snca", "measure": "shuffled-wup"}, 0.5, "unknown name 'wup'"),
+    ],
+)
+def test_what_cannot_be_adapted_is_refused_before_any_job(tmp_path, settings, fraction, message):
+    class_folders(tmp_path, "ab", 2)
+    config = {
+        "descriptors": {"mine": settings},
+        "datasets": {"d": {"images": str(tmp_path), "test_fraction": fraction}},
+        "classification": {"features": "mine"},
+    }
+    with pytest.raises(semetric.InputError, match=message):
+        Plan(complete(config)).images.require_usable()
