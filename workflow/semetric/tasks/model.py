@@ -97,7 +97,7 @@ class Model(Parts):
         only: Sequence[str] | str = (),
         precision: float | None = None,
         mix: str = "training",
-        columns: Mapping[str, str] | None = None,
+        columns: Roles = None,
     ) -> list[Prediction]:
         """An answer for each image. It warns where the images as a whole are clearly strange.
 
@@ -128,7 +128,7 @@ class Model(Parts):
         embeddings: Vectors | None = None,
         checked: "Given | None" = None,
         by: str = "label",
-        columns: Mapping[str, str] | None = None,
+        columns: Roles = None,
     ) -> "pd.DataFrame":
         """How many of the images are of each class: count, and its 95% interval from low to high.
 
@@ -227,7 +227,7 @@ class Model(Parts):
         embeddings: Vectors | None = None,
         by: str | None = None,
         skip_unreadable: bool = False,
-        columns: Mapping[str, str] | None = None,
+        columns: Roles = None,
     ) -> "pd.Series | pd.DataFrame":
         """The workflow's scores on labelled images, as a Series, with 95% intervals.
 
@@ -253,7 +253,7 @@ class Model(Parts):
         embeddings: Vectors | None = None,
         by: str | None = None,
         skip_unreadable: bool = False,
-        columns: Mapping[str, str] | None = None,
+        columns: Roles = None,
     ) -> "pd.DataFrame":
         """A row per score: this model's, the other's, and their difference from low to high.
 
@@ -281,7 +281,8 @@ class Model(Parts):
         skip_unreadable: bool = False,
         replace: bool = False,
         rename: Mapping[str, str] | None = None,
-        columns: Mapping[str, str] | None = None,
+        columns: Roles = None,
+        adapt: bool = False,
     ) -> "Model":
         """A new model, by the same method, that has also learned from `data`. This one stays.
 
@@ -300,11 +301,13 @@ class Model(Parts):
         rename : new names by old ones, for classes, keywords, concepts and the values of fields.
             Two names to one is a merge. A key "COLUMN:OLD" renames in that column alone.
         columns : as for `fit`. Default: those that the model's data were read with.
+        adapt : adapt the network again, to all the images, which must be readable. Default: an
+            adapted network keeps its weights.
         """
         from semetric.tasks.updating import update
 
         given = data, embeddings, remove, taxonomy, skip_unreadable
-        new = update(self, *given, replace=replace, rename=rename, columns=columns)
+        new = update(self, *given, replace=replace, rename=rename, columns=columns, adapt=adapt)
         return Model(**vars(new))
 
     def info(self) -> Facts:
