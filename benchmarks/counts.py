@@ -10,8 +10,7 @@ import numpy as np
 import pandas as pd
 
 import semetric
-from described import DATA, Described, described
-from semetric.splits import draw_validation
+from described import Described, described, halves, taxonomy_of
 
 DATASETS = ("plankton", "cifar100n", "grocery")
 BATCHES, IMAGES, CHECKED = 20, 1_000, 200
@@ -19,20 +18,16 @@ LOPSIDED = 0.1  # the concentration of the Dirichlet distribution that a batch's
 LARGE_CLASS = 0.05  # of a batch
 
 
-def halves(name: str) -> tuple[Described, Described]:
-    """The training and the test images. Without a test split, each class is halved."""
-    images, splits = described(name)
-    if not (is_test := splits == "test").any():
-        y, rng = pd.factorize(images.table["label"])[0], np.random.default_rng(0)
-        is_test = draw_validation(y, np.arange(len(y)), 0.5, rng.random(len(y)))
-    return images[np.flatnonzero(~is_test)], images[np.flatnonzero(is_test)]
+def sides(name: str) -> tuple[Described, Described]:
+    """The training and the test images."""
+    images = described(name)[0]
+    training, test = (images[half.index.to_numpy()] for half in halves(name))
+    return training, test
 
 
 def fitted(name: str, training: Described):
     table = training.table[["id", "label"]]
-    return semetric.fit(
-        table, embeddings=training.embeddings, taxonomy=DATA / name / "taxonomy.csv"
-    )
+    return semetric.fit(table, embeddings=training.embeddings, **taxonomy_of(name))
 
 
 def drawn(test: Described, mix: pd.Series, rng: np.random.Generator) -> Described:
@@ -81,7 +76,7 @@ def summary(rows: list[dict[str, float]]) -> pd.Series:
 def main() -> None:
     found = {}
     for name in sys.argv[1:] or DATASETS:
-        (training, test), rng = halves(name), np.random.default_rng(0)
+        (training, test), rng = sides(name), np.random.default_rng(0)
         model, usual = fitted(name, training), training.table["label"].value_counts()
         mixes = rng.dirichlet(np.full(len(usual), LOPSIDED), BATCHES)
         batches = {

@@ -10,11 +10,11 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
-from counts import DATASETS, fitted, halves
+from counts import DATASETS, fitted, sides
 
 rows = []
 for name in sys.argv[1:] or DATASETS:
-    training, test = halves(name)
+    training, test = sides(name)
     order = np.random.default_rng(0).permutation(len(training.table))
     models = [fitted(name, training[order[: len(order) // part]]) for part in (4, 2, 1)]
     for model, larger in pairwise(models):

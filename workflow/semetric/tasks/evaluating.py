@@ -98,7 +98,7 @@ def warn_if_under_promise(model: Parts, found: Mapping[str, float]) -> None:
     """`found` has the number of test `images`, and their `accuracy`, `micro_f1` or both."""
     margin = 100 / found["images"] ** 0.5  # the widest that a share's 95% interval gets
     for part, score in ((model.classifier, "accuracy"), (model.tagger, "micro_f1")):
-        promise = f"{score}_apart" if getattr(part, "rests_apart", False) else score
+        promise = f"{score}_apart" if part and part.rests_apart else score
         if part and found.get(score, 100) + margin < part.expected.get(f"{promise}_low", 0):
             warn(
                 f"{found['images']:.0f} of the test images give {SCORES[score]} of only "

@@ -41,10 +41,8 @@ def facts(model: Parts) -> Facts:
         own: Facts = {"keywords": tagger.labels.tolist(), "method": tagger.method}
         own |= _of_training(tagger.training) | _expected(tagger.expected, first=True)
         own["weak_keywords"] = tagger.weak_labels
-        more = _expected(tagger.expected, first=False) | {
-            "chosen": _settings(getattr(tagger, "chosen", {}))
-        }
-        more["rests_apart"] = getattr(tagger, "rests_apart", False)
+        more = _expected(tagger.expected, first=False) | {"chosen": _settings(tagger.chosen)}
+        more["rests_apart"] = tagger.rests_apart
         taken = {*first, *later}
         for found, new in ((first, own), (later, more)):
             found |= {f"tagger_{name}" if name in taken else name: new[name] for name in new}
