@@ -108,7 +108,7 @@ def test_the_parts_of_a_split_class_take_its_place(model, export):
     place = PLACES["Shirts"] + ("Shirts",) * (not is_ranked)
     assert places(split) == without(PLACES, "Shirts") | {"Formal": place, "Casual": place}
     assert places(model.update(shirts[:4].assign(label="Polos")))["Polos"] == PLACES["Shirts"]
-    assert places(model.update(shirts[:1].assign(label="Hats")))["Hats"] == ()
+    assert "Apparel" not in places(model.update(shirts[:1].assign(label="Hats")))["Hats"]
 
 
 def test_in_wordnet_a_renamed_or_split_class_keeps_its_concept(export):

@@ -81,8 +81,8 @@ def test_a_moved_project_finds_its_images_and_a_moved_file_is_told_by_its_digest
 
 
 def test_new_pictures_at_old_paths_are_added_unless_they_are_to_replace(model, photos, rng):
-    week(photos, rng)
-    added, replaced = model.update(photos), model.update(photos, replace=True)
+    (link := photos.with_name("inbox")).symlink_to(week(photos, rng))
+    added, replaced = model.update(photos), model.update(link, replace=True)
     new = {inspect_image(path)[0] for path in photos.glob("*/*")}
     assert set(held(added, "digests").values()) == new | set(held(model, "digests").values())
     assert "added 16" in said(added) and "--replace" in said(added)
@@ -130,6 +130,15 @@ def test_a_missing_file_is_named_and_a_correction_by_id_is_not(model, tmp_path, 
     assert held(skipping) == held(model) | {"cat/new.png": "cat"}
     write_csv(tmp_path / "B/ids.csv", [["id", "label"], ["cat/0.png", "dog"]])
     assert held(model.update(tmp_path / "B/ids.csv")) == held(model) | {"cat/0.png": "dog"}
+
+
+def test_a_removal_keeps_a_new_or_broken_file_of_the_same_update_out(model, photos, rng, recwarn):
+    new, broken = paint(photos / "cat/new.png", "cat", rng), photos / "dog/0.png"
+    broken.write_bytes(b"")
+    assert held(model.update(photos, remove=[new, broken])).keys() == held(model).keys() - {
+        "dog/0.png"
+    }
+    assert not [found for found in recwarn if found.category is InputWarning]
 
 
 def test_a_folder_is_removed_by_its_path_its_ids_or_its_pictures(photos, tmp_path, rng):

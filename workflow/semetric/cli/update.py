@@ -30,9 +30,7 @@ from semetric.errors import InputError
     "--replace", is_flag=True, help="A new picture at a training image's path replaces that image."
 )
 @click.option("--taxonomy", metavar="FILE|flat", help="Replaces the model's taxonomy.")
-@click.option(
-    "--column", "columns", multiple=True, metavar="ROLE=COLUMN", help="Default: as for the fit."
-)
+@options.column
 @options.embeddings
 @options.network
 @options.skip_unreadable

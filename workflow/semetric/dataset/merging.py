@@ -21,6 +21,7 @@ class Merged:
     added: list[str]
     displacing: list[str]  # those of the added that took over an old image's path
     corrected: dict[str, pd.DataFrame]  # by column: id, before and after
+    regrouped: list[str]
     replaced: list[str]
     removed: list[str]
     unchanged: int
@@ -52,6 +53,7 @@ def merge(old: pd.DataFrame, given: pd.DataFrame, columns: Sequence[str]) -> Mer
         corrected[column] = pd.DataFrame(sides, after.index)
         table.loc[after.index, column] = after
         touched = touched.union(after.index)
+    regrouped = kept.index[(kept["group"] != "") & (kept["group"] != old["group"][kept.index])]
     for column in ("group", "shot"):
         values = kept[column][kept[column] != ""]
         table.loc[values.index, column] = values
@@ -70,9 +72,10 @@ def merge(old: pd.DataFrame, given: pd.DataFrame, columns: Sequence[str]) -> Mer
         added=new["id"].tolist(),
         displacing=new["id"][new["at_path"].isin(displaced.difference(kept.index))].tolist(),
         corrected=corrected,
+        regrouped=old["id"][regrouped].tolist(),
         replaced=old["id"][replaced].tolist(),
         removed=sorted(old["id"][removed]),
-        unchanged=len(kept) - len(touched),
+        unchanged=len(kept) - len(touched.union(regrouped)),
     )
 
 

@@ -10,6 +10,7 @@ Content comes before names, since next week's `cat/1.jpg` may be another picture
 
 import os
 from collections.abc import Callable
+from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -33,7 +34,8 @@ def identified(
     """
     on_disk = given["path"].map(os.path.isfile).astype(bool)
     is_bare = ~on_disk & (given["by_id"] | ~given["id"].map(_is_file_name).astype(bool))
-    at_path, with_id = (_rows_with(old[name], given[name]) for name in ("path", "id"))
+    at_path = _rows_with(_places(old["path"]), _places(given["path"]))
+    with_id = _rows_with(old["id"], given["id"])
     named = at_path.where((at_path != NONE) & ~(is_bare & (with_id != NONE)), with_id)
 
     matches = _by_content(old, given["content"].mask(is_bare, ""), at_path, with_id)
@@ -52,6 +54,17 @@ def identified(
     matches[by_name] = named[by_name].map(lambda row: [row])
     unlike = rivals & is_bare & ~edited & (not replace)
     return given.assign(matches=matches, at_path=at_path, with_id=with_id, unlike=unlike)
+
+
+def _places(paths: pd.Series) -> pd.Series:
+    """Equal for two paths to one place, though one leads through a linked folder."""
+    real = cache(os.path.realpath)
+
+    def place(path: str) -> str:
+        folder, name = os.path.split(path)
+        return path and os.path.normcase(f"{real(folder)}/{name}")
+
+    return paths.map(place)
 
 
 def _rows_with(old: pd.Series, given: pd.Series) -> pd.Series:

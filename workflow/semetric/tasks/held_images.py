@@ -14,7 +14,7 @@ from semetric.model.parts import Parts
 from semetric.model.training_set import TrainingSet
 
 # An edit lies nearer to its original than these shares of the original's distances to its nearest
-# other image, and to its eighth nearest. benchmarks/updating.py measures both kinds of mistake.
+# other image, and to its eighth nearest. benchmarks/edits.py measures both kinds of mistake.
 OF_NEAREST, OF_FAR_NEIGHBOUR, FAR_NEIGHBOUR = 0.7, 0.35, 8
 OF_ANOTHER_CLASS = 0.05  # for a class of one image, which shows nothing of how its images vary
 

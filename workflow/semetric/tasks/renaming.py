@@ -28,10 +28,12 @@ class Renaming:
     @classmethod
     def of(cls, model: Parts, data: Data, wanted: Mapping[str, str]) -> "Renaming":
         """A name is changed wherever it occurs, unless it is written as in `colour:Blue`."""
+        if not isinstance(wanted, Mapping):
+            raise InputError(f"rename takes new names by old ones, as a dict, and not {wanted!r}")
         names = names_in(model) if wanted else {}
         steps: dict[str, dict[str, str]] = {column: {} for column in names}
         for typed, value in wanted.items():
-            if not (new := same_text(str(value).strip())):
+            if pd.isna(value) or not (new := same_text(str(value).strip())):
                 raise InputError(f"give {typed!r} a new name, as in --rename OLD=NEW")
             for column, old in _meant(same_text(str(typed).strip()), new, names, model, data):
                 if column == "tags" and "|" in new:

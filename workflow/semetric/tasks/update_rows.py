@@ -50,6 +50,10 @@ def given_rows(
     removals = _removals(remove, held.table)
     rows = pd.concat([_verdicts(table, held.columns, data), removals], ignore_index=True)
     rows["path"] = rows["path"].map(os.path.abspath).astype(object)
+    is_overruled = ~rows["remove"] & rows["path"].isin(rows["path"][rows["remove"]])
+    rows = rows.assign(is_listed=rows["path"].isin(rows["path"][is_overruled]))[~is_overruled]
+    if unused := sorted(data.embeddings.keys() - {d.name for d in model.descriptors}):
+        raise InputError(f"this model has no feature {named(unused)}")
     if needs_pixels(model.descriptors, data):
         old, rows = held.table.assign(content=held.table["digest"]), _with_pictures(rows, model)
     else:
@@ -93,9 +97,9 @@ def _removals(names: Sequence[str], old: pd.DataFrame) -> pd.DataFrame:
 
 
 def _with_pictures(rows: pd.DataFrame, model: Parts) -> pd.DataFrame:
-    pictures = model.describers.inspect(rows["path"].tolist())
+    pictures = model.describers.inspect(rows["path"].tolist()) if len(rows) else []
     found = {name: [getattr(p, name) for p in pictures] for name in ("digest", "shot", "problem")}
-    rows[list(found)] = pd.DataFrame(found, dtype=object)
+    rows[list(found)] = pd.DataFrame(found, rows.index, dtype=object)
     return rows.assign(content=rows["digest"], has_content=rows["digest"] != "")
 
 
@@ -138,7 +142,7 @@ def _differs(held: HeldImages, rows: pd.DataFrame, data: Data) -> pd.Series:
 
 def _warn_of(rows: pd.DataFrame, old: pd.DataFrame) -> None:
     is_known = rows["matches"].map(len) > 0
-    if strangers := rows["id"][rows["remove"] & ~is_known].tolist():
+    if strangers := rows["id"][rows["remove"] & ~is_known & ~rows["is_listed"]].tolist():
         warn(f"not in the model, so not removed: {named(strangers, 5)}")
     unlike = rows["id"][rows["unlike"] & rows["differs"]].tolist()
     what = "replaced by unrelated vectors (if these are other images, give them ids of their own)"

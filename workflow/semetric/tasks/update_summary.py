@@ -34,14 +34,15 @@ def image_changes(merged: Merged) -> list[Change]:
     if others := merged.displacing:
         changes.append(
             Change.remark(
-                f"kept {counted(len(others), 'training image')} whose path now holds another "
-                f"picture, which was added (--replace would replace them): {named(others, 3)}"
+                f"of those, {len(others)} took the path of another picture, which stays in the "
+                f"model (--replace would replace it): {named(others, MOST_NAMED)}"
             )
         )
     for column, rows in merged.corrected.items():
         what = {"label": "label", "tags": "keywords"}.get(column, kind_of(column))
         moves = [f"{name}: {was or '(none)'} → {now or '(none)'}" for name, was, now in rows.values]
         changes += counting(f"corrected the {what} of", moves)
+    changes += counting("changed the group of", merged.regrouped)
     changes += counting("replaced", merged.replaced, MOST_LOSSES_NAMED)
     changes += counting("removed", merged.removed, MOST_LOSSES_NAMED)
     if merged.unchanged:

@@ -20,6 +20,7 @@ from semetric.model.parts import Parts
 from semetric.tasks.evaluating import check_expectations
 from semetric.tasks.held_images import HeldImages
 from semetric.tasks.model_data import read_for, with_current_names
+from semetric.tasks.readapting import Readapting
 from semetric.tasks.renaming import Renaming, kind_of
 from semetric.tasks.update_rows import Described, given_rows
 from semetric.tasks.update_summary import Change, image_changes, label_changes
@@ -43,17 +44,22 @@ def update(
     replace: bool = False,
     rename: Mapping[str, str] | None = None,
     columns: Mapping[str, str] | Iterable[str] | None = None,
+    adapt: bool = False,
 ) -> Parts:
     """The new parts, with a sentence for each kind of change."""
     names = [remove] if isinstance(remove, str | os.PathLike) else remove
     remove = [os.fspath(name) for name in names]
     model.parts[0].training.require_complete("update")
-    if given is None and not (remove or taxonomy or rename):
+    if given is None and not (remove or taxonomy or rename or adapt):
         raise InputError("nothing to update with: give data, images to remove, names or a taxonomy")
     data = Data("", as_table([]), Listing([]), {})
     if given is not None:
         data = read_for(model, given, embeddings, columns)
-    return _Update.of(model, data, rename or {}, taxonomy, remove, skip, replace).model()
+    work = _Update.of(model, data, rename or {}, taxonomy, remove, skip, replace)
+    if adapt:
+        work.readapting = Readapting.of(model, work.images.merged.table)
+        work.changes.append(Change.of("adapted the network again"))
+    return work.model()
 
 
 @dataclass
@@ -63,6 +69,7 @@ class _Update:
     placing: Placing
     changes: list[Change]
     changed: dict[str, int]  # as in `History`
+    readapting: Readapting | None = None
 
     @classmethod
     def of(
@@ -108,19 +115,17 @@ class _Update:
             for name, field in old.fields.items()
         }
         self.changes += map(Change.of, self.placing.changes)
-        self.changes.append(
-            Change.remark(f"described {counted(len(self.images.described.index), 'image')}")
-        )
-        event = "; ".join(change.brief for change in self.changes if change.brief)
+        described = self.readapting.vectors if self.readapting else self.images.described.index
+        self.changes.append(Change.remark(f"described {counted(len(described), 'image')}"))
+        briefs = [change.brief for change in self.changes if change.brief]
+        history = replace(self.placing.history, changed=self.changed)
         new = Parts(
             classifier,
             tagger,
             old.describers,
             fields=fields,
             changes=[change.text for change in self.changes],
-            history=replace(self.placing.history, changed=self.changed).after(
-                [event] * bool(event)
-            ),
+            history=history.after(["; ".join(briefs)]) if briefs else history,
             candidates=old.candidates,
         )
         if len(test := data.table[(data.table["split"] == "test") & ~data.table["remove"]]):
@@ -131,6 +136,8 @@ class _Update:
         corrected, text = self.images.merged.corrected[column], old.text
         classes = self.placing.classes(old, column, table["label"].to_numpy(), corrected)
         training = self.images.training_set(table, old.training, old.recipe.seed)
+        if self.readapting:
+            training = self.readapting.applied(training, classes, old.recipe.seed)
         if text and text.prompts != classes.prompts:
             reader = training.descriptors[training.position(text.feature)]
             text = LabelText.of(
@@ -147,6 +154,8 @@ class _Update:
         before, tags = old.problem.vocabulary, table["tags"].to_numpy()
         tree = self.placing.keywords(old.problem.tree, before, tags)
         training = self.images.training_set(table, old.training, old.problem.recipe.seed)
+        if self.readapting:
+            training = self.readapting.applied(training, None, old.problem.recipe.seed)
         if self._needs_tuning(old, "tags", before, words_in(tags)):
             old = replace(old, tuned_on=0)
         new = old.updated(training, tree)
@@ -163,7 +172,8 @@ class _Update:
         touched = {*merged.corrected[column]["id"], *merged.replaced, *merged.removed}
         self.changed[column] = self.changed.get(column, 0) + len(touched)
         has_other_labels = renamed != {*after} or len(renamed) < len(before)
-        return has_other_labels or self.changed[column] > RETUNE_SHARE * old.tuned_on
+        has_other_images = self.changed[column] > RETUNE_SHARE * old.tuned_on
+        return has_other_labels or has_other_images or bool(self.readapting)
 
     def _note_tuning(
         self, old: "Classifier | Tagger", new: "Classifier | Tagger", column: str
