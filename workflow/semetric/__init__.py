@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from semetric.descriptors.gist import gist
     from semetric.errors import InputError, InputWarning
     from semetric.estimators import LMNN, AutoClassifier, AutoTagger, SemanticEmbedding, SemanticNCA
+    from semetric.tasks.duplicates import duplicates
     from semetric.tasks.fitting import fit
     from semetric.tasks.model import load_model
     from semetric.tasks.vectors import describe
@@ -25,6 +26,7 @@ __all__ = [
     "SemanticNCA",
     "Taxonomy",
     "describe",
+    "duplicates",
     "fit",
     "gist",
     "load_model",
@@ -42,6 +44,7 @@ _HOMES = {
     "SemanticNCA": "estimators",
     "Taxonomy": "taxonomy.graph",
     "describe": "tasks.vectors",
+    "duplicates": "tasks.duplicates",
     "fit": "tasks.fitting",
     "gist": "descriptors.gist",
     "load_model": "tasks.model",
