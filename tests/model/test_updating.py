@@ -1,6 +1,7 @@
 """What an update learns again, what it says, and what its command does beside another."""
 
 import threading
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -35,7 +36,9 @@ def blind():
     rng, y = np.random.default_rng(0), np.arange(150) % 3
     table, vectors = in_two_parts(rng, y + 1, 0 * y, np.array([*"abc"])[y])
     model = fitted(table, vectors)
-    assert model.classifier.fusion[1].scale ** 2 < 0.1
+    first, second = model.classifier.fusion
+    fusion = [replace(first, scale=1.0), replace(second, scale=0.0)]
+    model.classifier = replace(model.classifier, fusion=fusion).refitted()
     return model, table, vectors
 
 
@@ -55,7 +58,7 @@ def test_settings_are_chosen_again_for_a_new_class(blind, rng):
 def test_settings_are_chosen_again_once_the_images_have_grown_by_half(blind, rng):
     model = blind[0]
     for start in (1000, 2000):
-        assert model.classifier.fusion[1].scale == blind[0].classifier.fusion[1].scale
+        assert model.classifier.fusion[1].scale == 0
         table, vectors = in_two_parts(rng, [1] * 40, [1] * 40, ["b"] * 40, start)
         model = model.update(table, embeddings=vectors)
     assert accuracy_on_the_second_feature(model, rng, "b") > 93
@@ -66,7 +69,7 @@ def test_settings_are_chosen_again_once_many_rows_have_changed_over_several_upda
 ):
     model, rows = blind[0], blind[1].query("label == 'b'")
     for part in (rows[:20], rows[20:40]):
-        assert model.classifier.fusion[1].scale == blind[0].classifier.fusion[1].scale
+        assert model.classifier.fusion[1].scale == 0
         _, vectors = in_two_parts(rng, [1] * 20, [1] * 20, ["b"] * 20)
         model.update(part, embeddings=vectors).save(tmp_path / "m.h5")
         model = load_model(tmp_path / "m.h5")

@@ -29,6 +29,7 @@ from semetric.errors import InputError
 @click.option(
     "--replace", is_flag=True, help="A new picture at a training image's path replaces that image."
 )
+@click.option("--adapt", is_flag=True, help="Adapt the network again. It needs all the images.")
 @click.option("--taxonomy", metavar="FILE|flat", help="Replaces the model's taxonomy.")
 @options.column
 @options.embeddings

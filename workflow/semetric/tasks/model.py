@@ -282,6 +282,7 @@ class Model(Parts):
         replace: bool = False,
         rename: Mapping[str, str] | None = None,
         columns: Roles = None,
+        adapt: bool = False,
     ) -> "Model":
         """A new model, by the same method, that has also learned from `data`. This one stays.
 
@@ -300,11 +301,13 @@ class Model(Parts):
         rename : new names by old ones, for classes, keywords, concepts and the values of fields.
             Two names to one is a merge. A key "COLUMN:OLD" renames in that column alone.
         columns : as for `fit`. Default: those that the model's data were read with.
+        adapt : adapt the network again, to all the images, which must be readable. Default: an
+            adapted network keeps its weights.
         """
         from semetric.tasks.updating import update
 
         given = data, embeddings, remove, taxonomy, skip_unreadable
-        new = update(self, *given, replace=replace, rename=rename, columns=columns)
+        new = update(self, *given, replace=replace, rename=rename, columns=columns, adapt=adapt)
         return Model(**vars(new))
 
     def info(self) -> Facts:
