@@ -27,6 +27,7 @@ PILOT_IMAGES, PILOT_CLASSES = 1_000, 200
 FEWEST_TO_ADAPT_TO = 200
 LEAST_GAIN = 0.03  # of the loss, for which a further network describes every image
 FAR_AHEAD = 0.25  # likewise: a lead that adapting the small network would not make up
+LEAST_POINTS = 0.5  # of the score
 
 log = logging.getLogger("semetric")
 
@@ -38,7 +39,9 @@ class Trial:
     loss: float
 
     def beats(self, other: "Trial", share: float) -> bool:
-        return self.loss < (1 - share) * other.loss and self.score >= other.score
+        """By this share of the other's loss. A lead that is asked for shows in the score too."""
+        is_ahead = self.loss < (1 - share) * other.loss
+        return is_ahead and self.score >= other.score + LEAST_POINTS * bool(share)
 
     def candidate(self, images: int, note: str = "", chosen: bool = False) -> Candidate:
         name = "+".join(part.name for part in self.parts) + note
