@@ -34,8 +34,11 @@ def test_an_unseen_class_is_enlarged_named_saved_and_learned(firefox, pages, cla
     from marionette_driver import Wait
     from marionette_driver.keys import Keys
 
+    def keyboard():
+        return firefox.actions.sequence("key", "keyboard")
+
     def press(keys):
-        firefox.actions.sequence("key", "keyboard").send_keys(keys).perform()
+        keyboard().send_keys(keys).perform()
 
     def text(selector):
         return firefox.find_element("css selector", selector).text
@@ -43,7 +46,9 @@ def test_an_unseen_class_is_enlarged_named_saved_and_learned(firefox, pages, cla
     firefox.navigate((pages / "answers.html").as_uri())
     press("z")
     Wait(firefox, 60).until(lambda _: "the original file" in text("#shown"))
-    press(f"zdLyellow{Keys.ENTER}a")
+    press("zd")
+    keyboard().key_down(Keys.SHIFT).send_keys("l").key_up(Keys.SHIFT).perform()
+    press(f"yellow{Keys.ENTER}a")
     firefox.refresh()
     assert text("#progress") == "9 of 17 decided"
     press("u")
