@@ -7,6 +7,7 @@ import shutil
 import numpy as np
 import pandas as pd
 import pytest
+from PIL import Image
 
 import semetric
 from reviewing import learned, run
@@ -187,3 +188,26 @@ def test_options_that_do_not_go_together_are_refused(classifier, batch):
         "MODEL, DATA or both": [],
     }.items():
         assert message in run("review", *arguments, "-o", "a.html", fails=True)
+
+
+def test_copies_stand_together_and_all_but_one_can_be_dropped(reviewer, tmp_path):
+    for topic in ("flag", "flower"):
+        (tmp_path / "all" / topic).mkdir(parents=True)
+        for path in sorted((ROOT / "data/clipart/images" / topic).iterdir())[::3]:
+            shutil.copy(path, tmp_path / "all" / topic)
+    with Image.open(path) as picture:
+        picture.resize((picture.width - 20, picture.height - 20)).save(
+            tmp_path / "all/flower/b.png"
+        )
+    shutil.copy(path, tmp_path / "all/flower/c.webp")
+    semetric.fit(tmp_path / "all", features="color", taxonomy="flat").save(
+        model := tmp_path / "m.h5"
+    )
+    copies = "section:has-text('3 copies of one picture')"
+    for given in ([tmp_path / "all", "--features", "color"], [model, tmp_path / "all"], [model]):
+        assert "of copies" in reviewer.open(*given)
+        assert set(reviewer.ids(copies)) == {path.name, "b.png", "c.webp"}
+    reviewer.click("c.webp")
+    reviewer.page.get_by_role("button", name="Drop its copies").click()
+    before = learned(semetric.load_model(model).classifier)
+    assert set(before) - set(learned(reviewer.update().classifier)) == {path.name, "b.png"}

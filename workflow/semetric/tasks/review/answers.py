@@ -13,7 +13,7 @@ from semetric.model.answers import Prediction, allowed_classes
 from semetric.model.parts import Parts
 from semetric.tasks.drift import strangeness_notices
 from semetric.tasks.predicting import predictions
-from semetric.tasks.review.batch import Request, drawn
+from semetric.tasks.review.batch import Request, copies_among, drawn
 from semetric.tasks.review.choices import (
     EXAMPLES,
     Gallery,
@@ -22,7 +22,7 @@ from semetric.tasks.review.choices import (
     keyword_choices,
     looks_of,
 )
-from semetric.tasks.review.grouping import doubtful_groups
+from semetric.tasks.review.grouping import doubtful_groups, in_groups
 from semetric.tasks.review.records import LABEL, Case, Group, Review
 
 FEWEST_UNKNOWN = 0.2  # of a group; the rest of an unseen class often passes for known
@@ -108,9 +108,14 @@ def review_answers(
         shown, part = every[rows], model.parts[0]
         looks, known = looks_of(part, shown.batch.of(part.training.descriptors))
         known = known if len(known) > 1 else looks
-        found = doubtful_groups(looks, known, doubts[rows], unknown[rows], FEWEST_UNKNOWN)
-        cases = shown.cases(gallery)
-        groups = [Group([cases[row] for row in own]) for own in found]
+        cases, doubts, unknown = shown.cases(gallery), doubts[rows], unknown[rows]
+        groups = in_groups(
+            cases,
+            copies_among(cases, looks, shown.batch),
+            lambda own: doubtful_groups(
+                looks[own], known, doubts[own], unknown[own], FEWEST_UNKNOWN
+            ),
+        )
     review = gallery.review("answers", groups, every.notices)
     return replace(review, left_out=len(waiting) - len(rows), accepted=len(accepted) - len(waiting))
 

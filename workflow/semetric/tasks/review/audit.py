@@ -10,6 +10,7 @@ from semetric.errors import InputError, named
 from semetric.model.classifier import Classifier
 from semetric.model.parts import Parts
 from semetric.tasks.auditing import WRONG, audit, left_out_probabilities
+from semetric.tasks.copies import duplicate_sets
 from semetric.tasks.review.choices import (
     EXAMPLES,
     Gallery,
@@ -19,8 +20,8 @@ from semetric.tasks.review.choices import (
     training_keys,
     words_of,
 )
-from semetric.tasks.review.grouping import doubtful_groups
-from semetric.tasks.review.records import LABEL, Answer, Case, Group, Review
+from semetric.tasks.review.grouping import doubtful_groups, in_groups
+from semetric.tasks.review.records import LABEL, Answer, Case, Review
 
 if TYPE_CHECKING:
     from semetric.model.tagger import Tagger
@@ -40,7 +41,11 @@ def review_audit(model: Parts, limit: int) -> Review:
         _audit_keywords(cases, model.tagger)
     flagged = np.array([bool(case.reasons) for case in cases])
     doubts = np.array([case.strangeness for case in cases])
-    rows = np.lexsort((-doubts, ~flagged))[:limit]
+    sets = duplicate_sets(training.looks, training.items.paths, training.items.digests)
+    # The limit cuts the unflagged images first, and among those the ones without a copy.
+    unflagged_sets = np.where(flagged, 0, np.where(sets < 0, len(sets), sets) + 1)
+    rows = np.lexsort((-doubts, unflagged_sets))[:limit]
+    rows = rows[np.lexsort((-doubts[rows], ~flagged[rows]))]
     shown, vectors = [cases[row] for row in rows], [part[rows] for part in training.vectors]
 
     # Its own picture is the nearest to each. Copies do count, since they explain a flag.
@@ -49,8 +54,12 @@ def review_audit(model: Parts, limit: int) -> Review:
         cases[row].look_alikes = [gallery.place(first, other) for other in others]
     for part in [*model.parts, *model.fields.values()]:
         _illustrate(gallery, part, shown)
-    found = doubtful_groups(training.looks[rows], training.looks, doubts[rows], flagged[rows], 1)
-    groups = [Group([shown[row] for row in own]) for own in found]
+    looks, doubts, flagged = training.looks[rows], doubts[rows], flagged[rows]
+    groups = in_groups(
+        shown,
+        sets[rows],
+        lambda own: doubtful_groups(looks[own], training.looks, doubts[own], flagged[own], 1),
+    )
     keys, tagged = set(training_keys(first)), set(training_keys(model.parts[-1]))
     notices = notice(
         sorted(tagged - keys), "training image", "with keywords but no class, not shown"

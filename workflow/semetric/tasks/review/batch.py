@@ -14,6 +14,7 @@ from semetric.descriptors.describer import Descriptor
 from semetric.errors import InputError, counted, listed, warn
 from semetric.model.parts import Parts
 from semetric.tasks.collections import describe_listed, listed_images
+from semetric.tasks.copies import duplicate_sets
 from semetric.tasks.review.records import Case
 
 
@@ -64,6 +65,11 @@ class Request:
         """`update` joins imported vectors by the name in the CSV, so that has to stay the id."""
         path = os.path.abspath(image.path)
         return Case(image.id, path, image.id if self.embeddings else path, image.group)
+
+
+def copies_among(cases: list[Case], looks: np.ndarray, batch: Batch) -> np.ndarray:
+    """Return each case's set of copies, or -1. Imported vectors come without digests."""
+    return duplicate_sets(looks, [case.path for case in cases], batch.digests or [""] * len(cases))
 
 
 def drawn(images: list[ListedImage], count: int) -> list[ListedImage]:

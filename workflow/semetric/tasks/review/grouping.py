@@ -1,5 +1,6 @@
 """Groups of similar images, the most doubtful first."""
 
+from collections.abc import Callable
 from itertools import compress
 
 import numpy as np
@@ -8,11 +9,30 @@ from scipy.sparse.csgraph import connected_components
 from scipy.spatial.distance import pdist, squareform
 
 from semetric.neighbours import nearest
+from semetric.tasks.review.records import Case, Group
 
 REACH = 2  # Ward's distance at which groups stay apart, in usual distances between neighbours
 KINSHIP = 0.5  # groups join within this share of their distance to the known images
 NEIGHBOUR = 3  # not the nearest, which may be a copy
 MOST_MEASURED = 500
+
+
+def in_groups(
+    cases: list[Case], sets: np.ndarray, similar: Callable[[np.ndarray], list[np.ndarray]]
+) -> list[Group]:
+    """Each set of copies is a group, and `similar` gives the groups among the other rows.
+
+    `sets` has a number for each case, or -1. Groups with a flagged image come first, and otherwise
+    copies come before the rest.
+    """
+    numbers, sizes = np.unique(sets[sets >= 0], return_counts=True)
+    copies = sorted((np.flatnonzero(sets == number) for number in numbers[sizes > 1]), key=min)
+    rest = np.flatnonzero(~np.isin(sets, numbers[sizes > 1]))
+    groups = [Group([cases[row] for row in rows], are_copies=True) for rows in copies]
+    groups += (
+        [Group([cases[row] for row in rest[own]]) for own in similar(rest)] if len(rest) else []
+    )
+    return sorted(groups, key=lambda group: not any(case.reasons for case in group.cases))
 
 
 def doubtful_groups(

@@ -8,9 +8,9 @@ from semetric.describing.describing import Describers
 from semetric.learners.look import Look
 from semetric.tasks.default_features import PLAIN_FEATURES, default_descriptors
 from semetric.tasks.features import descriptors_named, ready, with_all_codebooks
-from semetric.tasks.review.batch import Request, drawn
-from semetric.tasks.review.grouping import largest_groups
-from semetric.tasks.review.records import LABEL, Answer, Choice, Group, Question, Review
+from semetric.tasks.review.batch import Request, copies_among, drawn
+from semetric.tasks.review.grouping import in_groups, largest_groups
+from semetric.tasks.review.records import LABEL, Answer, Choice, Question, Review
 
 
 def review_unlabelled(
@@ -32,6 +32,9 @@ def review_unlabelled(
     for case, image in zip(cases, images, strict=True):
         case.answers = [Answer("", [Choice(image.label)] if image.label else [], image.label)]
     looks = Look.of(vectors := batch.of(used))(vectors)
-    groups = [Group([cases[row] for row in rows]) for rows in largest_groups(looks)]
+    groups = in_groups(
+        cases, copies_among(cases, looks, batch), lambda own: largest_groups(looks[own])
+    )
+    groups.sort(key=lambda group: -len(group.cases))
     question = Question(LABEL, list(map(Choice, sorted({image.label for image in every} - {""}))))
     return Review("unlabelled", groups, [question], notices, left_out=max(len(every) - limit, 0))
