@@ -1,0 +1,84 @@
+"""What a network is best adapted by: python benchmarks/losses.py DATASET PIXELS CLASSES [JOBS]
+
+It takes the dataset's largest CLASSES. Each loss is scored as `fit` would use it: beside the frozen
+network, under `auto`. The validation score is on the training images that the network did not see.
+"""
+
+import sys
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
+from functools import cache
+from itertools import product
+from multiprocessing import get_context
+
+import numpy as np
+
+import semetric
+from described import SEEDS, halves, taxonomy_of
+from semetric.descriptors.describer import Descriptor
+from semetric.evaluation.intervals import paired_interval
+from semetric.model.classification_problem import ClassificationProblem
+from semetric.model.classifier import Classifier
+from semetric.tasks.choosing import Chooser
+
+DATASET, PIXELS, CLASSES = sys.argv[1], int(sys.argv[2]), int(sys.argv[3])
+VARIANTS = {
+    "frozen": {},
+    "cross-entropy": {"loss": "cross-entropy"},
+    "nca": {"loss": "nca"},
+    "snca": {"loss": "snca"},
+    "snca, shuffled": {"loss": "snca", "measure": "shuffled-lcs"},
+    "graded-nca": {"loss": "graded-nca"},
+    "graded-nca, shuffled": {"loss": "graded-nca", "measure": "shuffled-lcs"},
+}
+PAIRS = [("cross-entropy", "frozen"), ("nca", "cross-entropy")] + [
+    (loss, other) for loss in ("snca", "graded-nca") for other in ("nca", f"{loss}, shuffled")
+]
+
+
+@cache
+def frozen() -> tuple:
+    train, test = halves(DATASET)
+    largest = train["label"].value_counts().index[:CLASSES]
+    train, test = (table[table["label"].isin(largest)] for table in (train, test))
+    return semetric.fit(train, features="dinov2", size=PIXELS, **taxonomy_of(DATASET)), test
+
+
+def run(name: str, seed: int) -> tuple[float, np.ndarray]:
+    """The validation score, and each test image's accuracy and cost, all times 100."""
+    model, test = frozen()
+    classifier = model.classifier
+    if VARIANTS[name]:
+        plain, chooser = (
+            model.descriptors[0],
+            Chooser(model.describers, classifier.classes, None, seed),
+        )
+        settings = Descriptor.named("dinov2-adapted").settings | plain.settings | VARIANTS[name]
+        training = chooser.adapted(
+            classifier.training, replace(plain, name="dinov2-adapted", settings=settings)
+        )
+        classifier = Classifier.fit(
+            ClassificationProblem(training, classifier.classes, classifier.recipe)
+        )
+    descriptors = classifier.training.descriptors
+    answers = classifier.votes(model.describers.read(descriptors, test["path"]).of(descriptors))
+    truth, best = np.searchsorted(classifier.labels, test["label"]), answers.ranking[:, 0]
+    print(name, seed, "done", file=sys.stderr, flush=True)
+    return classifier.expected["accuracy"], 100 * np.array(
+        [best == truth, 1 - classifier.lcs[truth, best]]
+    )
+
+
+if __name__ == "__main__":
+    jobs = list(product(VARIANTS, SEEDS))
+    with ProcessPoolExecutor(int((sys.argv[4:] or [1])[0]), get_context("spawn")) as pool:
+        found = dict(zip(jobs, pool.map(run, *zip(*jobs, strict=True)), strict=True))
+    scores = {name: np.mean([found[name, seed][1] for seed in SEEDS], axis=0) for name in VARIANTS}
+    for name, (right, cost) in scores.items():
+        validation = np.mean([found[name, seed][0] for seed in SEEDS])
+        print(
+            f"{name}: validation {validation:.1f}, test {right.mean():.1f}, cost {cost.mean():.1f}"
+        )
+    for name, other in PAIRS:
+        gaps = (paired_interval(np.arange(len(own)), own) for own in scores[name] - scores[other])
+        print(f"{name} − {other}:", *("{:+.2f} ({:+.2f} to {:+.2f})".format(*gap) for gap in gaps))
