@@ -1,75 +1,73 @@
 """An update against a fit on everything, on plankton with DINOv2: python benchmarks/updating.py"""
 
-import subprocess
-import tempfile
 import time
 
 import numpy as np
-import pandas as pd
+from sklearn.cluster import KMeans
 
 import semetric
-from described import DATA, SEEDS, described
-from inputs import SEMETRIC
+from described import SEEDS, Described, described, taxonomy_of
 from semetric.splits import draw_validation
+from semetric.tasks.model import Model
+from semetric.tasks.update_comparison import comparison
 
-FIRST_CLASSES, WRONG_LABELS, ADDED_IMAGES, TIMED_IMAGES = 100, 50, 100, 4_000
-TREE = DATA / "plankton" / "taxonomy.csv"
-
-images, _ = described("plankton")
-classes, y = np.unique(images.table["label"], return_inverse=True)
+FIRST_CLASSES, WRONG_LABELS, NAMED_GROUPS = 100, 50, 10
 
 
-def accuracy(seed: int) -> None:
-    """The first fit lacks 21 classes and has 50 wrong labels. One update mends both."""
+def fit(images: Described) -> Model:
+    return semetric.fit(images.table, embeddings=images.embeddings, **taxonomy_of("plankton"))
+
+
+def accuracy(model: Model, images: Described) -> float:
+    return model.evaluate(images.table, embeddings=images.embeddings)["accuracy"]
+
+
+def named_in_groups(images: Described) -> Described:
+    """Each cluster gets its commonest label, as when whole groups are named unchecked."""
+    clusters = KMeans(NAMED_GROUPS, n_init=1, random_state=0).fit_predict(images.vectors)
+    labels = images.table["label"].groupby(clusters).transform(lambda own: own.mode()[0])
+    return Described(images.table.assign(label=labels), images.vectors)
+
+
+def measure(images: Described, seed: int) -> None:
+    """The first fit lacks 21 classes and has 50 wrong labels. Two updates mend both."""
     rng = np.random.default_rng(seed)
+    classes, y = np.unique(images.table["label"], return_inverse=True)
     is_test = draw_validation(y, images.table["group"].to_numpy(), 0.5, rng.random(len(y)))
     test, training = images[np.flatnonzero(is_test)], images[np.flatnonzero(~is_test)]
     early = rng.permutation(classes)[:FIRST_CLASSES]
     is_early = training.table["label"].isin(early).to_numpy()
-    labels, wrong = training.table["label"].to_numpy().copy(), np.zeros(len(is_early), bool)
-    wrong[rng.permutation(np.flatnonzero(is_early))[:WRONG_LABELS]] = True
-    labels[wrong] = [rng.choice(early[early != label]) for label in labels[wrong]]
+    first, later = training[np.flatnonzero(is_early)], training[np.flatnonzero(~is_early)]
+    wrong = first.table.sample(WRONG_LABELS, random_state=seed)
+    mistakes = wrong["label"].map(lambda label: rng.choice(early[early != label]))
+    labels = mistakes.combine_first(first.table["label"])
+    old = fit(Described(first.table.assign(label=labels), first.vectors))
 
-    first, later = training[np.flatnonzero(is_early)], training[np.flatnonzero(~is_early | wrong)]
-    model = semetric.fit(
-        first.table.assign(label=labels[is_early]), embeddings=first.embeddings, taxonomy=TREE
+    times = [time.process_time()]
+    corrected = old.update(wrong)
+    times.append(time.process_time())
+    updated = corrected.update(later.table, embeddings=later.embeddings)
+    times.append(time.process_time())
+    whole = fit(training)
+    correcting, adding, fitting = np.diff([*times, time.process_time()])
+    print(
+        f"seed {seed}: updated {accuracy(updated, test):.1f}, fit on everything "
+        f"{accuracy(whole, test):.1f}. Of that fit's CPU time, correcting takes "
+        f"{correcting / fitting:.0%} and adding the classes {adding / fitting:.0%}"
     )
-    updated = model.update(later.table, embeddings=later.embeddings)
-    whole = semetric.fit(training.table, embeddings=training.embeddings, taxonomy=TREE)
-    scores = [
-        m.evaluate(test.table, embeddings=test.embeddings)["accuracy"] for m in (updated, whole)
-    ]
-    print(f"seed {seed}: updated {scores[0]:.1f}, fit on everything {scores[1]:.1f}", flush=True)
-
-
-def speed() -> None:
-    """The two commands, from the image files."""
-    table = images.table.sample(TIMED_IMAGES + ADDED_IMAGES, random_state=0)
-    paths = [DATA.resolve() / "plankton" / "images" / name for name in table["id"]]
-    rows, seconds = pd.DataFrame({"path": paths, "label": table["label"]}), []
-    with tempfile.TemporaryDirectory() as work:
-        rows[:TIMED_IMAGES].to_csv(f"{work}/first.csv", index=False)
-        rows[TIMED_IMAGES:].to_csv(f"{work}/more.csv", index=False)
-        fit = [
-            "fit",
-            "first.csv",
-            "--features",
-            "dinov2",
-            "--size",
-            "112",
-            "--taxonomy",
-            TREE.resolve(),
-        ]
-        for command in (fit, ["update", "m.h5", "more.csv"]):
-            start = time.perf_counter()
-            subprocess.run(
-                [*SEMETRIC, *command, "-o", "m.h5"], cwd=work, check=True, capture_output=True
-            )
-            seconds.append(time.perf_counter() - start)
-    print(f"fit {seconds[0]:.0f} s, update {seconds[1]:.0f} s: {seconds[1] / seconds[0]:.0%}")
+    grouped = named_in_groups(later)
+    hasty = corrected.update(grouped.table, embeddings=grouped.embeddings)
+    new = test[np.flatnonzero(~test.table["label"].isin(early))]
+    for name, model in {"true labels": updated, "named in groups": hasty}.items():
+        print(
+            f"  {name}: promise {model.classifier.expected['accuracy']:.1f}, test images "
+            f"{accuracy(model, test):.1f}, those of the new classes {accuracy(model, new):.1f}.",
+            comparison(corrected, model, "", "")[0],
+            flush=True,
+        )
 
 
 if __name__ == "__main__":
-    for seed in SEEDS:
-        accuracy(seed)
-    speed()
+    plankton, _ = described("plankton")
+    for own in SEEDS:
+        measure(plankton, own)

@@ -76,6 +76,19 @@ def test_settings_are_chosen_again_once_many_rows_have_changed_over_several_upda
     assert accuracy_on_the_second_feature(model, rng, "b") > 93
 
 
+def test_a_tagger_keeps_its_kernel_until_its_images_have_grown_by_half(rng):
+    def rows(first, second, words, start):
+        table, vectors = in_two_parts(rng, first, second, words, start)
+        return {"data": table.rename(columns={"label": "labels"}), "embeddings": vectors}
+
+    y = np.arange(60) % 2
+    models = [semetric.fit(**rows(y + 1, 0 * y, np.array([*"ab"])[y], 0))]
+    for y, start in ((np.arange(20) % 2, 1000), (np.arange(200) % 2, 2000)):
+        models.append(models[-1].update(**rows(0 * y, y + 1, np.array([*"ab"])[y], start)))
+    first, kept, grown = (model.tagger.chosen["y"] for model in models)
+    assert first == kept < grown
+
+
 def test_an_update_gives_the_notices_of_a_fit_once():
     world = World(2)
     table, vectors = world.each(10)
