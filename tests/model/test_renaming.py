@@ -138,6 +138,17 @@ def test_keywords_are_renamed_and_merged_with_their_taxonomy(export, tmp_path):
         model.update(rename={"gull": "a|b"})
 
 
+def test_a_name_is_the_same_however_its_accents_are_encoded(export):
+    table, vectors = export[0][["id"]], export[1]
+    composed, decomposed = (
+        table.assign(label=[own, "tern"] * 16) for own in ("Möwe", "Mo\u0308we")
+    )
+    model = semetric.fit(decomposed, embeddings=vectors, taxonomy="flat")
+    assert model.update(composed[:1]).classes == model.classes
+    renamed = model.update(rename={"Möwe": "gull"})
+    assert renamed.update(composed[:1]).update(decomposed[:1]).classes == ["gull", "tern"]
+
+
 def test_no_renaming_of_any_tree_makes_a_cycle_or_loses_a_name(rng):
     for _ in range(300):
         names = list("abcdefgh")

@@ -9,6 +9,7 @@ import pandas as pd
 from semetric.dataset.data import Data, Given, GivenVectors, read_data
 from semetric.dataset.items import Item
 from semetric.dataset.sources.tables import is_table, open_table
+from semetric.dataset.spreadsheets import same_text
 from semetric.dataset.table import as_table, field_column
 from semetric.dataset.table_options import TableOptions
 from semetric.errors import InputError, named, warn
@@ -52,14 +53,18 @@ def read_for(
 
 
 def with_current_names(data: Data, history: History, model: Parts) -> Data:
-    """A notice names what was mapped."""
-    if not history.renames:
+    """With accents encoded as the model has them. A notice names the old names that were mapped."""
+    listing, mapped, spellings = data.listing, set(), _spellings(model, history)
+    names = (
+        name for column in data.table if column in spellings for name in set(data.table[column])
+    )
+    if not history.renames and all(map(str.isascii, names)):
         return data
-    listing, mapped = data.listing, set()
     field_columns = list(map(field_column, listing.options.fields))
 
     def now(name: str, column: str) -> str:
-        if (current := history.current(name, column)) != name:
+        current = spellings.get(column, {}).get(same_text(name), name)
+        if same_text(current) != same_text(name):
             mapped.add(f"{name} → {current}")
         return current
 
@@ -75,8 +80,8 @@ def with_current_names(data: Data, history: History, model: Parts) -> Data:
     for label, above in listing.ancestors.items():
         current = now(label, "label"), tuple(now(concept, CONCEPTS) for concept in above)
         # A row from before a renaming says nothing of where a known class stands now.
-        if current == (label, above):
-            ancestors[label] = above
+        if (same_text(current[0]), current[1]) == (same_text(label), above):
+            ancestors[current[0]] = above
         elif current[0] not in known:
             ancestors.setdefault(*current)
     parents = {(now(child, "tags"), now(over, "tags")) for child, over in listing.keyword_parents}
@@ -90,3 +95,13 @@ def with_current_names(data: Data, history: History, model: Parts) -> Data:
     if mapped:
         warn(f"{data.name} has names that the model has renamed. Read as {named(sorted(mapped))}")
     return replace(data, table=as_table(listing.items, listing.options.fields), listing=listing)
+
+
+def _spellings(model: Parts, history: History) -> dict[str, dict[str, str]]:
+    """By table column: today's name for each that the model has or had, however it is encoded."""
+    parts = {"label": model.classifier, "tags": model.tagger}
+    parts |= {field_column(name): field for name, field in model.fields.items()}
+    names = {column: {name: name for name in part.labels} for column, part in parts.items() if part}
+    for column, renames in history.renames.items():
+        names[column] = names.get(column, {}) | {new: new for new in renames.values()} | renames
+    return {c: {same_text(old): new for old, new in own.items()} for c, own in names.items()}

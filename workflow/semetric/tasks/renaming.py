@@ -140,4 +140,4 @@ def _has_classes_below(model: Parts, label: str) -> bool:
 
 def _names_of(data: Data, column: str) -> set[str]:
     cells = data.table.get(column, [])
-    return set(words_in(cells) if column == "tags" else cells) - {""}
+    return set(map(same_text, words_in(cells) if column == "tags" else set(cells))) - {""}
