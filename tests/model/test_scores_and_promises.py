@@ -108,12 +108,11 @@ def test_two_images_of_two_are_no_clear_gain():
 
 
 @pytest.mark.filterwarnings("ignore::semetric.InputWarning")
-def test_a_rename_is_no_difference(training, model, test):
+def test_a_rename_is_no_difference(model, test):
     def named_anew(table):
         return table.assign(label=table["label"].replace("c07", "newt"))
 
-    renamed = semetric.fit(named_anew(training[0]), embeddings=training[1], taxonomy="flat")
-    renamed.history = History(renames={"label": {"c07": "newt"}})
+    renamed = model.update(rename={"c07": "newt"})
     for this, other in ((renamed, model), (model, renamed)):
         for table in (test[0], named_anew(test[0])):
             found = this.compare(other, table, embeddings=test[1])

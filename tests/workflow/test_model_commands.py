@@ -181,3 +181,34 @@ def test_predict_imports_no_slow_library(fitted):
     imported = {line.split("|")[-1].strip() for line in done.stderr.splitlines()}
     assert "numpy" in imported
     assert not imported & {"pandas", "scipy", "sklearn", "numba", "nltk", "snakemake", "torch"}
+
+
+def test_every_command_serves_fields(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    table, X = World(4, spread=0.3).each(40)
+    table["colour"] = table["label"].map({"c00": "red", "c01": "red", "c02": "blue", "c03": "blue"})
+    table.loc[:9, "colour"] = ""
+    table.to_csv("items.csv", index=False)
+    np.save("mine.npy", X["x"])
+    (tmp_path / "mine.ids.txt").write_text("\n".join(table["id"]))
+    given = "items.csv", "--embeddings", "mine.npy"
+    done = semetric("fit", *given, "-o", "m.h5", "--taxonomy", "flat", "--field", "colour")
+    assert "The field colour" in done.stdout and "answers for colour are accepted" in done.stdout
+    found = rows("predict", "m.h5", *given, "--precision", 90, "--mix", "batch", "--keep-columns")
+    assert list(found[0])[9:] == [
+        *("unknown", "accepted", "colour", "colour_confidence", "colour_accepted"),
+        *("id", "given_label", "given_colour"),
+    ]
+    assert [row["colour"] for row in found[10:]] == list(table["colour"][10:])
+    assert [row["path"] for row in found] == list(table["id"])
+    assert sum(row["colour_accepted"] == "true" for row in found) > 100
+    (scores,) = rows("evaluate", "m.h5", *given)
+    assert (scores["colour_accuracy"], scores["colour_images"]) == ("100.0", "150")
+    by_label = rows("evaluate", "m.h5", *given, "--by", "label")
+    assert [row["label"] for row in by_label if row["kind"] == "colour"] == ["blue", "red"]
+    assert (
+        "colour_accuracy,100.0,100.0,0.0"
+        in semetric("evaluate", "m.h5", *given, "--against", "m.h5").stdout
+    )
+    facts = json.loads(semetric("info", "m.h5", "--format", "json").stdout)
+    assert facts["colour_values"] == ["blue", "red"] and facts["colour_expected_accuracy"] == 100

@@ -3,7 +3,7 @@
 It assumes that each class looks as it did in training, and that only their shares have moved.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from semetric.blocks import in_blocks, row_blocks
 MOST_SCORES = 2_000_000  # of images × classes; of a larger batch, a sample gives the mix
 FEWEST_SAMPLED = 2_000
 # How many images the training mix counts for, for each class. The batch itself picks one of these.
-STRENGTHS = (1e6, 16, 4, 1, 1 / 4, 1 / 16, 1 / 64)
+STRENGTHS = (16, 4, 1, 1 / 4, 1 / 16, 1 / 64)
 MOST_STEPS = 200
 SETTLED = 1e-4  # of the batch, moved between classes in one step
 OWN_STEPS = 8
@@ -25,42 +25,56 @@ class Mix:
     usual: np.ndarray  # each class's share in training, which the probabilities carry
     assumed: np.ndarray  # the images of each class that the training mix counts for
     counts: np.ndarray  # of each class in the batch
+    trust: float = 1  # the power of the batch's odds against the usual ones that is applied
 
     @classmethod
-    def of(
-        cls, probabilities: np.ndarray, usual: np.ndarray, usual_images: float = np.inf
-    ) -> "Mix":
-        """Trust the training mix as far as makes each image likeliest, given the others.
+    def of(cls, probabilities: np.ndarray, usual: np.ndarray, known: float = np.inf) -> "Mix":
+        """Lean on the training mix as far as makes each image likeliest, given the others.
 
-        `usual` was measured on `usual_images`, and a batch must differ by more than that noise.
+        A model that has `known` few independent images favours some classes by chance, which
+        looks like another mix. The batch is trusted as far as it differs by more than that.
         """
         most = max(MOST_SCORES // len(usual), FEWEST_SAMPLED)
         sample = np.random.default_rng(0).permutation(len(probabilities))[:most]
         shares = probabilities[np.sort(sample)].astype(float)
-        likelihoods, trials = shares / usual, []
+        likelihoods, mix, trials = shares / usual, cls(usual, usual, shares.sum(axis=0)), []
         for strength in STRENGTHS:
-            assumed = strength * len(usual) * usual
-            shares, fit = _settled(likelihoods, assumed, shares)
-            trials.append((fit, assumed, shares.sum(axis=0)))
-        best, noise = (
-            max(trials, key=lambda trial: trial[0]),
-            len(usual) * len(sample) / usual_images,
-        )
-        _, assumed, counts = best if best[0] > trials[0][0] + noise else trials[0]
-        return cls(usual, assumed, counts * len(probabilities) / max(len(sample), 1))
+            mix = replace(mix, assumed=strength * len(usual) * usual)
+            mix, shares = mix._settled(likelihoods, shares)
+            odds = mix._odds(shares)
+            trials.append((np.log((likelihoods * odds).sum(axis=1) / odds.sum(axis=1)).mean(), mix))
+        gain, mix = max(trials, key=lambda trial: trial[0])
+        chance_gain = len(usual) / known + 1e-9  # twice what sampling noise gains on average
+        mix = replace(mix, trust=1 - chance_gain / max(gain, chance_gain))
+        mix = mix._settled(likelihoods, mix(likelihoods * usual))[0]
+        return replace(mix, counts=mix.counts * len(probabilities) / len(sample))
 
     def __call__(self, probabilities: np.ndarray) -> np.ndarray:
         """The probabilities of some of the batch's images, under the batch's mix."""
 
         def block(rows: slice) -> np.ndarray:
             likelihoods = probabilities[rows] / self.usual
-            shares = _normalised(likelihoods * (self.counts + self.assumed))
+            shares = np.zeros_like(likelihoods)
             for _ in range(OWN_STEPS):
-                others = np.maximum(self.counts - shares, 0)
-                shares = _normalised(likelihoods * (others + self.assumed))
+                shares = _normalised(likelihoods * self._odds(shares))
             return shares
 
         return in_blocks(block, len(probabilities), 32 * len(self.usual))
+
+    def _odds(self, shares: np.ndarray) -> np.ndarray:
+        """Images × classes: how common each class is among the other images."""
+        others = np.maximum(self.counts - shares, 0) + self.assumed
+        return others if self.trust == 1 else self.usual * (others / self.usual) ** self.trust
+
+    def _settled(self, likelihoods: np.ndarray, shares: np.ndarray) -> tuple["Mix", np.ndarray]:
+        """Expectation-maximisation, from these `shares` of each image."""
+        mix = replace(self, counts=shares.sum(axis=0))
+        for _ in range(MOST_STEPS):
+            shares, before = _normalised(likelihoods * mix._odds(shares)), mix.counts
+            mix = replace(mix, counts=shares.sum(axis=0))
+            if np.abs(mix.counts - before).sum() <= SETTLED * len(shares):
+                break
+        return mix, shares
 
     def covariance(self, shares: np.ndarray, bias_variances: np.ndarray) -> np.ndarray:
         """Of the true counts about the sums of `shares`, which are all the batch's under this mix.
@@ -79,20 +93,6 @@ class Mix:
         through_mix = doubt @ np.linalg.solve(overlap + np.diag(assumed), doubt)
         known_model = doubt + through_mix
         return known_model + (known_model * bias_variances) @ known_model
-
-
-def _settled(
-    likelihoods: np.ndarray, assumed: np.ndarray, shares: np.ndarray
-) -> tuple[np.ndarray, float]:
-    """Expectation-maximisation from `shares`, and the log likelihood that it reaches."""
-    for _ in range(MOST_STEPS):
-        counts = shares.sum(axis=0)
-        weighted = likelihoods * (np.maximum(counts - shares, 0) + assumed)
-        shares = _normalised(weighted)
-        if np.abs(shares.sum(axis=0) - counts).sum() <= SETTLED * len(shares):
-            break
-    others = max(len(shares) - 1, 0) + assumed.sum()
-    return shares, float(np.log(weighted.sum(axis=1) / others).sum())
 
 
 def _normalised(weights: np.ndarray) -> np.ndarray:

@@ -11,7 +11,7 @@ from semetric.learners.bounds import wilson_floor
 Counts = tuple[np.ndarray, np.ndarray, np.ndarray]  # each kind's count, low and high
 
 # A sample that shows no mistake on a kind cannot rule out this many in one of its size.
-UNSEEN_MISTAKES = 3
+UNSEEN_MISTAKES = 2
 
 
 def estimated_counts(shares: np.ndarray, covariance: np.ndarray, members: np.ndarray) -> Counts:

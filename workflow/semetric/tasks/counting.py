@@ -14,9 +14,11 @@ from semetric.model.classifier import Classifier
 from semetric.model.parts import Parts
 from semetric.tasks.checked_sample import read_sample
 from semetric.tasks.drift import strangeness_notices
-from semetric.tasks.predicting import blocks_of, mix_of
+from semetric.tasks.predicting import blocks_of, independent_images, mix_of
 
-BIAS_OF_ANY_CLASS = 0.02  # in log odds squared, however many images it has
+# How far a model favours a class by chance, as a variance of log odds: one part falls with the
+# class's independent images, and one stays.
+BIAS_OF_ONE_IMAGE, BIAS_OF_ANY_CLASS = 4, 0.1
 
 
 def count(
@@ -41,7 +43,8 @@ def count(
     probabilities, answers, novelties = map(np.concatenate, zip(*parts, strict=True))
     mix = mix_of(classifier, probabilities)
     shares = mix(probabilities)
-    covariance = mix.covariance(shares, 1 / classifier.voter.sizes + BIAS_OF_ANY_CLASS)
+    known = classifier.voter.sizes / classifier.voter.sizes.sum() * independent_images(classifier)
+    covariance = mix.covariance(shares, BIAS_OF_ONE_IMAGE / known + BIAS_OF_ANY_CLASS)
     if not sample:
         warn(*strangeness_notices(model, novelties))
         kinds, members = _kinds(classifier, by)

@@ -12,6 +12,7 @@ from semetric.model import answers
 from semetric.model.answers import Prediction, Question
 from semetric.model.classifier import Classifier
 from semetric.model.parts import Parts
+from semetric.splits import independent_count
 
 BYTES_PER_CHANCE = 48  # of one image and label, in all the arrays that an answer goes through
 
@@ -55,10 +56,18 @@ def blocks_of(model: Parts, batches: Iterable[Batch]) -> Iterable[Batch]:
 def mix_of(classifier: Classifier, probabilities: np.ndarray) -> Mix:
     """The mix of a batch to which the classifier gives these probabilities."""
     sizes, left_out = classifier.voter.sizes, classifier.left_out_answers
+    usual = sizes / sizes.sum()
+    if left_out:
+        usual = (len(left_out.rows) * left_out.mix + usual) / (len(left_out.rows) + 1)
+    return Mix.of(probabilities, usual, independent_images(classifier))
+
+
+def independent_images(classifier: Classifier) -> float:
+    """What its training images are worth, where those of a group stand or fall together."""
+    images, left_out = classifier.voter.sizes.sum(), classifier.left_out_answers
     if not left_out or not len(left_out.rows):
-        return Mix.of(probabilities, sizes / sizes.sum(), sizes.sum())
-    usual = left_out.mix + sizes / sizes.sum() / len(left_out.rows)
-    return Mix.of(probabilities, usual / usual.sum(), len(left_out.rows))
+        return images
+    return images * independent_count(left_out.groups) / len(left_out.rows)
 
 
 def _mix(classifier: Classifier, blocks: Iterable[Batch], allowed: np.ndarray | None = None) -> Mix:
