@@ -32,10 +32,15 @@ class Backoff:
         chosen = _choose(mass, self.rewards, penalty)
         return self.nodes[chosen], mass[np.arange(len(mass)), chosen]
 
-    def class_share(self, probabilities: np.ndarray, penalty: float) -> float:
-        """The share of answers that still name a single class."""
+    def scores(self, probabilities: np.ndarray, y: np.ndarray, penalty: float) -> dict[str, float]:
+        """How right the answers are, how specific, and how many still name a single class."""
+        right, specificity = self.curve(probabilities, y, np.array([penalty]))[0].tolist()
         chosen = _choose(probabilities @ self.members, self.rewards, penalty)
-        return float(np.mean(self.members.sum(axis=0)[chosen] == 1))
+        return {
+            "backoff_accuracy": 100 * right,
+            "backoff_specificity": specificity,
+            "backoff_class_share": 100 * float(np.mean(self.members.sum(axis=0)[chosen] == 1)),
+        }
 
     def curve(
         self, probabilities: np.ndarray, y: np.ndarray, penalties: np.ndarray = PENALTIES

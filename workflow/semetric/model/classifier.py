@@ -21,12 +21,12 @@ from semetric.evaluation.classification import (
     calibration_error,
     classification_scores,
 )
-from semetric.evaluation.intervals import accuracy_interval
 from semetric.learners.grid_walk import Settings
 from semetric.learners.pca import fit_pca
 from semetric.learners.projection import Projection, fused
 from semetric.model.classes import Classes
 from semetric.model.classification_problem import ClassificationProblem, LeftOut, with_text
+from semetric.model.expectations import expectations, left_out_expectations
 from semetric.model.label_texts import LabelText
 from semetric.model.training_set import RETUNE_GROWTH, TrainingSet
 from semetric.neighbours import nearest
@@ -108,29 +108,7 @@ class Classifier:
             left_out=found.left_out,
             left_out_apart=found.apart,
         )
-        return replace(fitted, expected=fitted._left_out_scores())
-
-    def _left_out_scores(self) -> dict[str, float]:
-        def assessed(own: LeftOut | None) -> Predictions | None:
-            if not own or not len(own.rows):
-                return None
-            items = replace(self.training.items, groups=own.groups)
-            return self.assess(own.votes, items[own.rows])
-
-        if not (first := assessed(self.left_out)):
-            return {}
-        scores = self.expecting(first).expected
-        if (
-            second := first
-            if self.left_out_apart is self.left_out
-            else assessed(self.left_out_apart)
-        ):
-            names = ("accuracy_apart", "accuracy_apart_low", "accuracy_apart_high")
-            scores |= zip(names, accuracy_interval(second.groups, second.right), strict=True)
-        relied_on = second if second and self.rests_apart else first
-        return scores | {
-            n: relied_on.scores[n] for n in ("backoff_accuracy", "backoff_class_share")
-        }
+        return replace(fitted, expected=left_out_expectations(found, training.items, fitted.assess))
 
     def refitted(self, rows: np.ndarray | None = None) -> "Classifier":
         """Fitted again with the same settings, on all its images or on those of a mask."""
@@ -309,23 +287,15 @@ class Classifier:
         confidence = votes.probabilities[np.arange(len(truth)), votes.ranking[:, 0]]
         scores = classification_scores(truth, ranking, self.trained[votes.likeliest], self.taxonomy)
         scores["calibration_error"] = calibration_error(confidence, ranking[:, 0] == truth)
-        chosen = self.backoff.curve(votes.probabilities, truth, np.array([self.penalty()]))[
-            0
-        ].tolist()
-        scores |= {"backoff_accuracy": 100 * chosen[0], "backoff_specificity": chosen[1]}
-        naming = self.backoff.class_share(votes.probabilities, self.penalty())
-        scores["backoff_class_share"] = 100 * naming
+        scores |= self.backoff.scores(votes.probabilities, truth, self.penalty())
         costs = 1 - self.taxonomy.similarity("lcs")[truth, ranking[:, 0]]
         per_image = items.ids, items.groups, truth, ranking, confidence, costs
         return Predictions(*per_image, np.zeros((0, 2)), scores, self.notes, {})
 
     def expecting(self, found: Predictions, kind: str = "left_out") -> "Classifier":
         """With these scores as the ones to expect. They are of "left_out" or of "test" images."""
-        _, low, high = accuracy_interval(found.groups, found.right)
-        scores = {"accuracy": found.scores["accuracy"], "accuracy_low": low, "accuracy_high": high}
-        scores |= {name: found.scores[name] for name in ("macro_accuracy", "hierarchical_cost")}
         others = {name: value for name, value in self.expected.items() if "images" not in name}
-        return replace(self, expected=others | scores | {f"{kind}_images": len(found.ids)})
+        return replace(self, expected=others | expectations(found, kind))
 
 
 def _root(similarity: np.ndarray) -> np.ndarray:
