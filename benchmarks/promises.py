@@ -16,6 +16,7 @@ from semetric.dataset.splitting import draw_split
 from semetric.dataset.table import columns_of
 from semetric.model.classification_problem import ClassificationProblem
 from semetric.model.classifier import Classifier
+from semetric.tasks.model import Model
 
 DATASETS = ("grocery", "plankton", "cifar100n", "imagenet20-tiny")
 SCORES = ("macro_accuracy", "calibration_error", "backoff_accuracy", "backoff_class_share")
@@ -28,7 +29,7 @@ def sides(dataset: str, seed: int) -> tuple[pd.DataFrame, pd.DataFrame]:
     return table[~test][["path", "label"]], table[test][["path", "label"]]
 
 
-def measured(model: semetric.Model, test: pd.DataFrame) -> dict[str, float]:
+def measured(model: Model, test: pd.DataFrame) -> dict[str, float]:
     classifier, truth = model.classifier, test["label"].to_numpy()
     answers = pd.DataFrame(model.predict(test[["path"]], precision=PRECISION))
     right, accepted = (answers["label"] == truth).to_numpy(), answers["accepted"].to_numpy(bool)
@@ -51,7 +52,7 @@ def measured(model: semetric.Model, test: pd.DataFrame) -> dict[str, float]:
     }
 
 
-def without_look_alikes(model: semetric.Model) -> semetric.Model:
+def without_look_alikes(model: Model) -> Model:
     """The model as it would be if images were only ever left out alone."""
     own = model.classifier
     problem = ClassificationProblem(

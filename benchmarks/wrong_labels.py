@@ -24,6 +24,7 @@ from semetric.classification.probe import MAX_ITER, probe
 from semetric.classification.space import Problem
 from semetric.learners.preparation import preparations
 from semetric.tasks.auditing import left_out_probabilities
+from semetric.tasks.model import Model
 
 DATASETS = ("caltech101-animals", "cifar100n")
 SHARE, SMALL_SHARE, RELATIVES = 0.15, 0.05, 8
@@ -78,7 +79,7 @@ def cleanlab_flags(y: np.ndarray, probabilities: np.ndarray) -> np.ndarray:
 def compare(dataset: str, table: pd.DataFrame, X: np.ndarray, with_cleanlab: bool) -> pd.DataFrame:
     classes, truth = np.unique(table["label"], return_inverse=True)
 
-    def fitted(y: np.ndarray) -> semetric.Model:
+    def fitted(y: np.ndarray) -> Model:
         labelled = table[["id"]].assign(label=classes[y])
         return semetric.fit(labelled, embeddings={"dinov2": X}, **taxonomy_of(dataset))
 
