@@ -64,3 +64,18 @@ def test_near_pairs_are_those_of_a_plain_search(most_exact):
     assert (burst[first] == burst[second]).all()
     assert np.allclose(distances, np.linalg.norm(looks[first] - looks[second], axis=1), atol=1e-3)
     assert adjusted_rand_score(burst, connected(first, second, len(burst))) > 0.99
+
+
+def test_bursts_that_drift_beyond_the_usual_limit_are_followed(rng, monkeypatch):
+    """The camera moves in steps of uneven length, and a few shelves hold two classes."""
+    y, burst = np.arange(480) // 60, np.arange(480) // 12
+    starts = rng.normal(size=(40, 1, 64))
+    starts[20:30:5] = starts[:10:5] + 0.3 * rng.normal(size=(2, 1, 64))
+    steps = rng.uniform(0.2, 0.5, (40, 12, 1)) * rng.normal(size=(40, 12, 64))
+    looks = (starts + 0.7 * steps.cumsum(axis=1) * (np.arange(40) % 5 > 0)[:, None, None]).reshape(
+        480, 64
+    )
+    looks = (looks + 0.12 * rng.normal(size=looks.shape)).astype(np.float32)
+    assert adjusted_rand_score(burst, look_alike_groups(looks, y, alone(y))) > 0.95
+    monkeypatch.setattr("semetric.learners.look_alikes.BURSTS_HELP", 1)
+    assert adjusted_rand_score(burst, look_alike_groups(looks, y, alone(y))) < 0.7

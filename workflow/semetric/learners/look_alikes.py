@@ -21,6 +21,10 @@ BURST_SECONDS = 60
 LARGEST_SHARE = 2 / 3  # of a class. A larger set is how the class looks, and not a burst
 LARGEST_GROUP = 500
 CHAIN_MARGIN = 0.85
+BURSTS_HELP = 0.15  # of the nearest neighbour's accuracy. Sets without bursts lose up to 0.1
+DRIFT = 0.6  # of the limit, which the usual link of a tight burst stays far below
+WIDE_RATIO = 0.85  # of an image's distance to the nearest image of another class
+WIDE_SHARE = 0.8
 TIGHTENINGS = np.concatenate([np.linspace(1, 0.5, 26), np.geomspace(0.45, 0.01, 12), [0]])
 
 Pairs = tuple[np.ndarray, np.ndarray, np.ndarray]  # one row, another, and their distance
@@ -38,18 +42,21 @@ def look_alike_groups(
 
     `labels` has a class for each image, or is a mask of images × keywords. Two images are joined
     if their labels agree, and they are either closer than images with different labels hardly
-    ever are, or were taken by one camera within a minute. `shots` has "camera<TAB>seconds", or ""
-    where that is unknown. The rows in the mask `settled` keep the groups that they have.
+    ever are, or were taken by one camera within a minute. Where that shows bursts whose shots
+    drift apart, the search is made wider. `shots` has "camera<TAB>seconds", or "" where that is
+    unknown. The rows in the mask `settled` keep the groups that they have.
     """
     is_free = np.ones(len(groups), bool) if settled is None else ~settled
     if not is_free.any():
         return groups
     kinds, agree, sizes = _kinds(labels)
-    largest = np.minimum(LARGEST_SHARE * sizes, LARGEST_GROUP)
 
-    def joined(groups: np.ndarray, pairs: Pairs, limit: float) -> np.ndarray:
+    def joined(
+        groups: np.ndarray, pairs: Pairs, limit: float, share: float = LARGEST_SHARE
+    ) -> np.ndarray:
         first, second, distances = pairs
         kept = is_free[first] & is_free[second] & agree(first, second)
+        largest = np.minimum(share * sizes, LARGEST_GROUP)
         return _joined(groups, (first[kept], second[kept], distances[kept] / limit), largest)
 
     if shots is not None and any(shots):
@@ -58,12 +65,14 @@ def look_alike_groups(
         return groups
     if labels.ndim > 1:
         return joined(groups, near_pairs(looks, limit), limit)
-    found = []
-    for rows in np.split(np.argsort(kinds, kind="stable"), np.bincount(kinds).cumsum()[:-1]):
-        first, second, distances = near_pairs(looks[rows], limit)
-        found.append((rows[first], rows[second], distances))
-    first, second, distances = map(np.concatenate, zip(*found, strict=True))
-    return joined(groups, (first, second, distances), limit)
+    first, second, distances = pairs = _near_classmates(looks, kinds)
+    narrow = joined(groups, pairs, limit)
+    if not _are_drifting_bursts(looks, kinds, groups, narrow, limit):
+        return narrow
+    # The floor keeps one wrongly labelled shot from breaking up its burst.
+    reach = WIDE_RATIO * np.maximum(_distances_to_other_classes(looks, kinds), limit)
+    pairs = first, second, distances / np.maximum(reach[first], reach[second])
+    return joined(groups, pairs, 1, WIDE_SHARE)
 
 
 def near_pairs(
@@ -122,6 +131,39 @@ def _distance_between_labels(looks: np.ndarray, kinds: np.ndarray, agree: Agreem
     farthest = squares.max(axis=1, where=np.isfinite(squares), initial=0)
     least = np.minimum(np.where(agreeing, np.inf, squares).min(axis=1), farthest)
     return float(np.sqrt(np.percentile(least, PERCENTILE)))
+
+
+def _near_classmates(looks: np.ndarray, kinds: np.ndarray) -> Pairs:
+    found = []
+    for rows in np.split(np.argsort(kinds, kind="stable"), np.bincount(kinds).cumsum()[:-1]):
+        first, second, distances = near_pairs(looks[rows], np.inf)
+        found.append((rows[first], rows[second], distances))
+    first, second, distances = map(np.concatenate, zip(*found, strict=True))
+    return first, second, distances
+
+
+def _are_drifting_bursts(
+    looks: np.ndarray, kinds: np.ndarray, groups: np.ndarray, alike: np.ndarray, limit: float
+) -> bool:
+    """Whether look-alikes help a great deal, and lie so far apart that the limit must miss more."""
+    some = np.random.default_rng(0).permutation(len(looks))[:MOST_MEASURED_ROWS]
+    (found, squares), (found_apart, _) = (
+        nearest(looks[some], looks, 1, (own[some], own)) for own in (groups, alike)
+    )
+    right, right_apart = (
+        np.mean(kinds[rows[:, 0]] == kinds[some]) for rows in (found, found_apart)
+    )
+    links = np.sqrt(squares[alike[found[:, 0]] == alike[some]])
+    return bool(right - right_apart > BURSTS_HELP and np.median(links) > DRIFT * limit)
+
+
+def _distances_to_other_classes(looks: np.ndarray, kinds: np.ndarray) -> np.ndarray:
+    """In a large set, the search is among close images only. Where it finds none, it gives 0."""
+    if len(looks) <= MOST_EXACT_ROWS:
+        return np.sqrt(nearest(looks, looks, 1, (kinds, kinds))[1][:, 0])
+    rng = np.random.default_rng(0)
+    squares = np.hstack([nearest_in_cells(looks, 1, rng, kinds)[1] for _ in range(CELL_SEARCHES)])
+    return np.sqrt(np.nan_to_num(squares.min(axis=1), posinf=0))
 
 
 def _successive_shots(shots: np.ndarray, kinds: np.ndarray) -> Pairs:
