@@ -7,6 +7,7 @@ import semetric
 from projects import Project, class_folders, write_csv
 from semetric.planning.checking import complete
 from semetric.planning.plan import Plan
+from semetric.registry import DESCRIPTORS
 from semetric.stages.descriptors.artifacts import Features, Network
 from semetric.stages.images.artifacts import Manifest
 from semetric.storage.records import read_artifact
@@ -23,8 +24,12 @@ def project(tmp_path_factory):
     from tiny_networks import SIZE, VIT, saved
 
     net = {"model": "net", "size": SIZE}
-    descriptors = {"dinov2": net, "dinov2-adapted": net, "dinov2-inner": net | {"blocks": 1}}
-    grid = {"features": ["dinov2-adapted", "dinov2-inner"], "methods": "auto", "seeds": [0, 1]}
+    descriptors = {
+        "dinov2": net,
+        "dinov2-adapted": net | {"epochs": 1},
+        "dinov2-inner": net | {"blocks": 1},
+    }
+    grid = {"features": "dinov2-inner+dinov2-adapted", "methods": "auto", "seeds": [0, 1]}
     config = {
         "descriptors": descriptors,
         "datasets": {"d": {"manifest": "items.csv", "taxonomy": "flat"}},
@@ -39,25 +44,28 @@ def project(tmp_path_factory):
     class_folders(project.folder, "abc", 24)
     rows = [[f"{c}/{n}.png", c, "train" if n < 20 else "test"] for c in "abc" for n in range(24)]
     write_csv(project.folder / "items.csv", [["path", "label", "split"], *rows])
-    project.run(INNER)
-    grid["features"] = "dinov2-adapted"
-    project.run("results/models/d.h5", f"{ARTIFACTS}/adapted_network/dinov2-adapted/seed1.h5")
+    project.run("results/models/d.h5", "--set-threads", "adapted_network=1")
     return project
 
 
-def test_each_seed_has_a_network_that_saw_no_test_image(project):
+def test_each_seed_has_a_network_that_sees_no_test_image(project):
     manifest = read_artifact(project.folder / ARTIFACTS / "manifest.h5", Manifest)
-    files = sorted((project.folder / ARTIFACTS).glob("adapted_network/*/*.h5"))
-    first, second = (read_artifact(file, Network).descriptor for file in files)
-    assert first.learned != second.learned and set(first.seen) != set(second.seen)
-    assert {*first.seen, *second.seen} <= set(manifest.digests[manifest.splits == "train"])
+    file = f"{ARTIFACTS}/adapted_network/dinov2-adapted/seed0.h5"
+    adapted = read_artifact(project.folder / file, Network).descriptor
+    assert adapted.changes and {*adapted.seen} < {*manifest.digests[manifest.splits == "train"]}
+    planned = project.run("results/tables/classification.csv", "-n").output
+    assert (
+        f"output: {file.replace('seed0', 'seed1')}" in planned and f"output: {file}" not in planned
+    )
 
 
-def test_its_model_is_that_of_fit_and_promises_on_unseen_images_alone(project):
+def test_its_model_is_that_of_fit_and_promises_on_unseen_images_alone(project, monkeypatch):
+    monkeypatch.setitem(DESCRIPTORS["dinov2-adapted"].settings, "epochs", 1)
+    monkeypatch.setitem(DESCRIPTORS["dinov2-inner"].settings, "blocks", [1])
     run = semetric.load_model(project.folder / "results/models/d.h5")
     fitted = semetric.fit(
         project.folder / "items.csv",
-        features="dinov2-adapted",
+        features="dinov2-inner+dinov2-adapted",
         taxonomy="flat",
         size=project.config["descriptors"]["dinov2"]["size"],
         networks={"dinov2": project.folder / "net"},

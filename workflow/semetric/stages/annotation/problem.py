@@ -4,8 +4,8 @@ from semetric.annotation.settings import TaggerRecipe
 from semetric.dataset.splitting import Split
 from semetric.model.tagging_problem import TaggingProblem
 from semetric.stages.descriptors.artifacts import Features
+from semetric.stages.descriptors.training_sets import training_set
 from semetric.stages.images.artifacts import Manifest
-from semetric.stages.training_sets import training_set
 
 
 def problem_of(

@@ -7,8 +7,8 @@ from semetric.learners.projection import fused
 from semetric.model.classification_problem import ClassificationProblem
 from semetric.stages.classification.artifacts import LookAlikes
 from semetric.stages.descriptors.artifacts import Features
+from semetric.stages.descriptors.training_sets import training_set
 from semetric.stages.images.artifacts import Manifest
-from semetric.stages.training_sets import training_set
 
 
 def run(

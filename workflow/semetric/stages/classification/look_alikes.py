@@ -5,8 +5,8 @@ from semetric.dataset.splitting import Split
 from semetric.model.classification_problem import ClassificationProblem
 from semetric.stages.classification.artifacts import LookAlikes
 from semetric.stages.descriptors.artifacts import Features
+from semetric.stages.descriptors.training_sets import training_set
 from semetric.stages.images.artifacts import Manifest
-from semetric.stages.training_sets import training_set
 
 
 def run(manifest: Manifest, split: Split, parts: list[Features]) -> LookAlikes:

@@ -10,9 +10,9 @@ from semetric.model.label_texts import LabelText
 from semetric.stages.checkpoint import Checkpoint
 from semetric.stages.classification.artifacts import LookAlikes, Metric, Pca
 from semetric.stages.descriptors.artifacts import Features
+from semetric.stages.descriptors.training_sets import training_set
 from semetric.stages.images.artifacts import Manifest
 from semetric.stages.job import Job
-from semetric.stages.training_sets import training_set
 
 
 def run(

@@ -10,8 +10,8 @@ from semetric.model.classes import Classes
 from semetric.model.classification_problem import ClassificationProblem
 from semetric.model.classifier import Classifier
 from semetric.stages.classification.artifacts import LookAlikes, Metric
+from semetric.stages.descriptors.training_sets import training_set
 from semetric.stages.images.artifacts import Manifest
-from semetric.stages.training_sets import training_set
 
 
 def run(

@@ -5,9 +5,9 @@ from semetric.model.adapting import adapt
 from semetric.model.classes import Classes
 from semetric.stages.checkpoint import Checkpoint
 from semetric.stages.descriptors.artifacts import Features, Network
+from semetric.stages.descriptors.training_sets import training_set
 from semetric.stages.images.artifacts import Manifest
 from semetric.stages.job import Job
-from semetric.stages.training_sets import training_set
 
 
 def run(

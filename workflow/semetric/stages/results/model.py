@@ -22,10 +22,10 @@ from semetric.model.parts import Parts
 from semetric.registry import METHODS
 from semetric.stages.classification.artifacts import Metric, Pca
 from semetric.stages.descriptors.artifacts import Features
+from semetric.stages.descriptors.training_sets import training_set
 from semetric.stages.images.artifacts import Manifest
 from semetric.stages.job import Job, ModelFile, OfFeature, OfSpace
 from semetric.stages.results.look_alike_notices import look_alike_notices
-from semetric.stages.training_sets import training_set
 from semetric.storage.hdf5 import texts
 from semetric.tasks.evaluating import warn_if_under_promise
 from semetric.tasks.promises import expectations
