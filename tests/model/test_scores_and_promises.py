@@ -11,10 +11,14 @@ from scipy import stats
 import semetric
 from made_up import World
 from semetric import InputError, InputWarning
+from semetric.classification.recipe import Recipe
 from semetric.evaluation.differences import recall_differences
 from semetric.model.candidates import Candidate
+from semetric.model.classification_problem import ClassificationProblem
+from semetric.model.classifier import Classifier
 from semetric.model.history import History
 from semetric.tasks import comparing, promises
+from semetric.tasks.model import Model
 
 
 @pytest.fixture(scope="module")
@@ -160,6 +164,16 @@ def test_small_and_missed_classes_need_images_most():
     assert "nothing of 1 class with no image that could be left out: 'c06'" in "".join(
         promises.expectations(model)
     )
+
+
+@pytest.mark.filterwarnings("ignore::semetric.InputWarning")
+@pytest.mark.parametrize("method", ["knn", "probe"])
+def test_a_curve_is_drawn_where_a_smaller_set_has_single_images_of_a_class(method):
+    table, X = World(12).each(4)
+    own = semetric.fit(table, embeddings=X, taxonomy="flat").classifier
+    recipe = Recipe(method, k=5, decision="softmax" if method == "probe" else "balanced")
+    model = Model(Classifier.fit(ClassificationProblem(own.training, own.classes, recipe)), None)
+    assert model.info()["learning_curve_images"] == [12, 24, 48]
 
 
 def test_info_gives_the_date_the_history_and_the_candidates(model):

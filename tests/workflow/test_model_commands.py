@@ -128,6 +128,15 @@ def test_predict_and_count_take_a_table_and_can_keep_its_columns(fitted, tmp_pat
     )
 
 
+def test_a_note_among_the_images_costs_them_no_answer(fitted, tmp_path):
+    (tmp_path / "notes.txt").write_text("Seen at dusk")
+    done = semetric("predict", "m.h5", "notes.txt", "photos/owl/1.png", status=1)
+    assert ",owl," in done.stdout and "notes.txt" in done.stderr
+    assert (
+        "counted each time" in semetric("count", "m.h5", "photos/owl", "./photos/owl/1.png").stderr
+    )
+
+
 def test_python_answers_a_dataframe_row_for_row(fitted):
     paths = ["photos/owl/2.png", "photos/dog/1.png", "photos/owl/2.png"]
     answers = load_model("m.h5").predict(pd.DataFrame({"path": paths}))
@@ -210,5 +219,6 @@ def test_every_command_serves_fields(tmp_path, monkeypatch):
         "colour_accuracy,100.0,100.0,0.0"
         in semetric("evaluate", "m.h5", *given, "--against", "m.h5").stdout
     )
+    assert set(load_model("m.h5").audit(field="colour")["label"]) == {"blue", "red"}
     facts = json.loads(semetric("info", "m.h5", "--format", "json").stdout)
     assert facts["colour_values"] == ["blue", "red"] and facts["colour_expected_accuracy"] == 100

@@ -2,8 +2,6 @@
 
 import click
 
-from semetric.errors import listed
-
 ONE_A_LINE = ("history", "candidates")
 
 
@@ -29,12 +27,13 @@ def command(path: str, form: str) -> None:
         return
     for name, value in facts.items():
         if name in ONE_A_LINE and isinstance(value, list):
-            click.echo(listed(f"{name}:", list(map(str, value))))
+            click.echo("\n".join(f"{name}: {line}" for line in value))
         elif isinstance(value, list):
             click.echo(f"{name} ({len(value)}): {', '.join(map(_text, value))}")
         else:
             click.echo(f"{name}: {_text(value)}")
-    click.echo("\n".join(["", *expectations(model), *advice(facts)]))
+    for sentence in expectations(model) + advice(facts):
+        click.echo(f"note: {sentence}")
 
 
 def _text(value: object) -> str:

@@ -10,7 +10,7 @@ from semetric.dataset.embeddings.files import Embeddings, read_embeddings, rows_
 from semetric.dataset.items import image_id
 from semetric.dataset.sources.image_lists import ImageList, ListedImage, list_images
 from semetric.dataset.sources.listing import frame_ids
-from semetric.dataset.sources.tables import TABLE_SUFFIXES, is_table
+from semetric.dataset.sources.tables import is_table
 from semetric.dataset.table_options import TableOptions
 from semetric.describing.describing import Batch, Describers, Images, Vectors
 from semetric.descriptors.describer import Descriptor
@@ -20,20 +20,29 @@ from semetric.model.parts import Parts
 if TYPE_CHECKING:
     import pandas as pd
 
-__all__ = ["TABLE_SUFFIXES"]
-
 Collection: TypeAlias = "Images | pd.DataFrame | Vectors"
 Roles: TypeAlias = Mapping[str, str] | Sequence[str] | None  # as `--column` gives them
 
 
 def listed_images(model: Parts, given: Any, columns: Roles = None) -> ImageList | None:
     """The images of DATA that is a table, or has one among its parts. Otherwise None."""
-    if not any(map(is_table, given if isinstance(given, list | tuple) else [given])):
+    parts = given if isinstance(given, list | tuple) else [given]
+    if not any(map(is_table, parts)):
         return None
-    options = _options(model, columns)
-    listed = list_images(given, options.columns, options.remembered)
-    warn(*listed.notices)
-    return listed
+    options, images, notices = _options(model, columns), [], []
+    is_beside_images = not all(map(is_table, parts))
+    for part in parts:
+        try:
+            found = list_images(part, options.columns, options.remembered)
+        except InputError as error:
+            if not (is_beside_images and isinstance(part, str)):
+                raise
+            # `photos/*` may take in some notes, which must not cost the images their answers.
+            found = ImageList([ListedImage(part, part)], [str(error)])
+        images += found.images
+        notices += found.notices
+    warn(*notices)
+    return ImageList(images, notices)
 
 
 def read_collection(
@@ -61,14 +70,15 @@ def read_collection(
 
 def read_rows(
     model: Parts, images: "Collection | Batch", embeddings: Vectors | None, columns: Roles = None
-) -> Batch:
+) -> tuple[Batch, list[str]]:
     """As `read_collection`, but row for row with a DataFrame, even where an image repeats."""
-    batch = read_collection(model, images, embeddings, None, columns)[0]
+    batch, paths = read_collection(model, images, embeddings, None, columns)
     if not (row_ids := _row_ids(model, images, columns)):
-        return batch
+        return batch, paths
     if "" in row_ids:
         raise InputError(f"the DataFrame's row {row_ids.index('')} (from 0) names no image")
-    return batch[rows_for(row_ids, batch.names, "the DataFrame").tolist()]
+    rows = rows_for(row_ids, batch.names, "the DataFrame").tolist()
+    return batch[rows], [paths[row] for row in rows]
 
 
 def stream_collection(

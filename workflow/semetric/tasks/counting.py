@@ -1,5 +1,7 @@
 """How many images of each class or concept a batch holds."""
 
+import os
+from collections import Counter
 from collections.abc import Iterable, Sequence
 
 import numpy as np
@@ -7,7 +9,7 @@ import pandas as pd
 
 from semetric.dataset.data import Given
 from semetric.describing.describing import Batch
-from semetric.errors import InputError, counted, warn
+from semetric.errors import InputError, counted, named, warn
 from semetric.evaluation.counts import checked_counts, estimated_counts, sampled_accuracy
 from semetric.model.answers import classified
 from semetric.model.classifier import Classifier
@@ -40,6 +42,9 @@ def count(
         parts += [_answers(classifier, block) for block in blocks_of(model, [batch])]
     if not names:
         raise InputError("there is no image to count")
+    times = Counter(map(os.path.abspath, names))
+    if repeated := [name for name in dict.fromkeys(names) if times[os.path.abspath(name)] > 1]:
+        warn(f"these images are given more than once, and counted each time: {named(repeated, 5)}")
     probabilities, answers, novelties = map(np.concatenate, zip(*parts, strict=True))
     mix = mix_of(classifier, probabilities)
     shares = mix(probabilities)

@@ -1,10 +1,11 @@
 """What more labels would bring, judged by fitting a classifier again on fewer of its own."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from semetric.model.classifier import Classifier
+from semetric.splits import VALIDATION_FRACTION, draw_validation, numbered
 
 HALVINGS = 3
 FEWEST_IMAGES, MOST_IMAGES = 10, 2_000  # of one fit
@@ -51,7 +52,7 @@ def learning_curve(classifier: Classifier) -> Curve | None:
         # Measured against the whole set's answers for the same images, a point is less noisy.
         luck = left_out.right[scored].mean() - left_out.right.mean()
         for size in (size for size in sizes if len(set(labels[reached <= size])) > 1):
-            smaller = classifier.refitted(reached <= size)
+            smaller = _fitted_on(classifier, reached <= size, rng)
             answers = smaller.votes([part[rows] for part in training.vectors]).ranking[:, 0]
             right = np.clip(np.mean(smaller.labels[answers] == labels[rows]) - luck, 0, 1)
             points.setdefault(size, []).append((len(smaller.training), 100 * right))
@@ -62,6 +63,14 @@ def learning_curve(classifier: Classifier) -> Curve | None:
         [*images.round().astype(int).tolist(), len(training)],
         [*accuracies.tolist(), 100 * float(left_out.right.mean())],
     )
+
+
+def _fitted_on(classifier: Classifier, rows: np.ndarray, rng: np.random.Generator) -> Classifier:
+    """The validation images are drawn anew, since each class must keep one to learn from."""
+    training = classifier.training[rows]
+    y, groups = numbered(training.items.labels), training.items.groups
+    validation = draw_validation(y, groups, VALIDATION_FRACTION, rng.random(len(y)))
+    return replace(classifier, training=replace(training, validation=validation)).refitted()
 
 
 def neediest_classes(classifier: Classifier) -> list[str]:

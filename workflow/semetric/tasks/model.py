@@ -14,7 +14,7 @@ from semetric.model.answers import Prediction
 from semetric.model.formats.file import model_content, read_model
 from semetric.model.parts import Parts
 from semetric.storage.hdf5 import Header, read_header, write_content
-from semetric.tasks.collections import Collection, Roles, read_collection, read_rows
+from semetric.tasks.collections import Collection, Roles, read_rows
 from semetric.tasks.drift import strangeness_notices
 from semetric.tasks.facts import Facts, facts
 from semetric.tasks.predicting import predictions
@@ -114,7 +114,7 @@ class Model(Parts):
         """
 
         def batches() -> Iterator[Batch]:
-            yield read_rows(self, images, embeddings, columns)
+            yield read_rows(self, images, embeddings, columns)[0]
 
         found = predictions(self, batches(), backoff, neighbours, only, precision, mix)
         answers = [answer for _, answer in found]
@@ -145,7 +145,7 @@ class Model(Parts):
         from semetric.tasks.counting import count
 
         def batches() -> Iterator[tuple[Batch, list[str]]]:
-            yield read_collection(self, images, embeddings, None, columns)
+            yield read_rows(self, images, embeddings, columns)
 
         return count(self, batches(), checked, by)
 
@@ -160,7 +160,7 @@ class Model(Parts):
         """
         import pandas as pd
 
-        batch = read_rows(self, images, embeddings)
+        batch = read_rows(self, images, embeddings)[0]
         is_numbered = batch.names == list(map(str, range(len(batch))))
         return pd.DataFrame(
             self.probabilities(batch), None if is_numbered else batch.names, self.classes, float
@@ -178,7 +178,7 @@ class Model(Parts):
         ----------
         images, embeddings : see `Model`.
         """
-        batch = read_rows(self, images, embeddings)
+        batch = read_rows(self, images, embeddings)[0]
         return self.parts[0].meanings(self.probabilities(batch))
 
     def search(
@@ -210,15 +210,22 @@ class Model(Parts):
 
         return search(self, queries, collection, top, by, embeddings, columns)
 
-    def audit(self) -> "pd.DataFrame":
+    def audit(self, *, field: str | None = None) -> "pd.DataFrame":
         """Every training image, the likeliest mislabelled first, judged by the other images.
 
         The columns are id, label, suggested, suspicion (0 to 1), flagged, reason and path. For a
         tagger alone, label and suggested hold keywords, joined by |.
+
+        Parameters
+        ----------
+        field : one of the model's fields, whose values to judge in place of the labels.
         """
         from semetric.tasks.auditing import audit
 
-        return audit(self.parts[0])
+        if field is not None and field not in self.fields:
+            known = named(list(self.fields)) or "none"
+            raise InputError(f"the model has no field {field!r}. Its fields: {known}")
+        return audit(self.parts[0] if field is None else self.fields[field])
 
     def evaluate(
         self,
