@@ -169,11 +169,11 @@ def test_small_and_missed_classes_need_images_most():
 @pytest.mark.filterwarnings("ignore::semetric.InputWarning")
 @pytest.mark.parametrize("method", ["knn", "probe"])
 def test_a_curve_is_drawn_where_a_smaller_set_has_single_images_of_a_class(method):
-    table, X = World(12).each(4)
+    table, X = World(20).each(3)
     own = semetric.fit(table, embeddings=X, taxonomy="flat").classifier
     recipe = Recipe(method, k=5, decision="softmax" if method == "probe" else "balanced")
     model = Model(Classifier.fit(ClassificationProblem(own.training, own.classes, recipe)), None)
-    assert model.info()["learning_curve_images"] == [12, 24, 48]
+    assert model.info()["learning_curve_images"] == [15, 30, 60]
 
 
 def test_info_gives_the_date_the_history_and_the_candidates(model):

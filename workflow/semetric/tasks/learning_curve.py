@@ -9,7 +9,7 @@ from semetric.splits import VALIDATION_FRACTION, draw_validation, numbered
 
 HALVINGS = 3
 FEWEST_IMAGES, MOST_IMAGES = 10, 2_000  # of one fit
-MOST_SCORED = 3_000
+FEWEST_SCORED, MOST_SCORED = 20, 3_000
 IMAGES_FOR_DRAWS, MOST_DRAWS = 1_000, 4  # a small set is drawn from several times
 NEEDIEST = 10
 
@@ -36,7 +36,7 @@ def learning_curve(classifier: Classifier) -> Curve | None:
     training, left_out = classifier.training, classifier.left_out_answers
     top = min(len(training) // 2, MOST_IMAGES)
     sizes = [size for n in range(HALVINGS)[::-1] if (size := top // 2**n) >= FEWEST_IMAGES]
-    if not (sizes and left_out and len(left_out.rows)) or training.seen.any():
+    if not (sizes and left_out and len(left_out.rows) >= FEWEST_SCORED) or training.seen.any():
         return None
     labels, rng = training.items.labels, np.random.default_rng(0)
     groups = training.look_alike_groups(labels) if classifier.rests_apart else training.items.groups
