@@ -2,9 +2,10 @@
 
 import json
 
+import pandas as pd
 import pytest
 
-from semetric import load_model
+from semetric import InputWarning, load_model
 from semetric.bundle import ROOT
 
 MODELS = sorted(ROOT.glob("tests/data/format-*/*.h5"))
@@ -26,6 +27,8 @@ def test_a_stored_model_answers_as_it_did(path):
                 assert found.get(tag, 0) == pytest.approx(confidence, abs=0.01), tag
         if "keywords" in row:
             assert sorted(answer.keywords) == sorted(row.pop("keywords"))
+        for name, (value, confidence) in row.pop("fields", {}).items():
+            assert answer.fields[name] == (value, pytest.approx(confidence, abs=0.01))
         for name, value in row.items():
             assert getattr(answer, name) == pytest.approx(value, abs=0.01), name
 
@@ -37,9 +40,22 @@ def test_a_stored_model_answers_alike_once_saved_again(path, tmp_path):
     assert load_model(tmp_path / "again.h5").predict(image) == model.predict(image)
 
 
-@pytest.mark.parametrize("version", [2, 3])
+@pytest.mark.parametrize("version", [2, 3, 4])
 @pytest.mark.parametrize("kind", ["classifier", "tagger"])
 def test_a_model_with_its_training_data_is_updated_and_audited(kind, version):
     model = load_model(ROOT / f"tests/data/format-{version}/{kind}.h5")
     ids = model.audit()["id"]
     assert model.update(remove=ids[0]).info()["images"] == len(ids) - 1
+
+
+@pytest.mark.filterwarnings("ignore::semetric.InputWarning")
+def test_a_stored_model_still_knows_its_columns_ranks_fields_and_old_names():
+    model = load_model(ROOT / "tests/data/format-4/fields.h5")
+    assert [change.split()[0] for _, change in model.history.events] == ["fitted", "renamed"]
+    paths = [next(ROOT.glob(f"data/clipart/images/{kind}/*")) for kind in ("bird", "fish")]
+    export = pd.DataFrame({"path": paths, "type": ["bird", "eel"], "family": "creature"})
+    with pytest.warns(InputWarning, match="bird → Vogel"):
+        updated = model.update(export.assign(habitat=["air", "water"]))
+    assert updated.classes == ["Vogel", "eel", "fish", "flag"]
+    assert updated.classifier.lineage(1)[0] == ("animal", "eel")
+    assert updated.fields["habitat"].labels.tolist() == ["sky", "water"]

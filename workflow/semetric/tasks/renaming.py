@@ -1,6 +1,6 @@
 """New names for a model's classes, keywords, concepts and the values of its fields."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
 
@@ -45,6 +45,10 @@ class Renaming:
     def of_column(self, column: str) -> dict[str, str]:
         return {old: new for old, new in self.steps.get(column, {}).items() if old != new}
 
+    def after(self, names: Iterable[str], column: str) -> set[str]:
+        step = self.steps.get(column, {})
+        return {step.get(name, name) for name in names}
+
     def applied(self, table: pd.DataFrame) -> pd.DataFrame:
         def renamed(cell: str, column: str) -> str:
             words = cell.split("|") if column == "tags" else [cell]
@@ -61,7 +65,7 @@ class Renaming:
         for column, step in self.steps.items():
             earlier = renames.get(column, {})
             every = {old: step.get(new, new) for old, new in earlier.items()} | step
-            in_use = {step.get(name, name) for name in self.names[column]}
+            in_use = self.after(self.names[column], column)
             if reused := sorted(old for old in in_use if every.get(old, old) != old):
                 warn(
                     f"{named(reused)} is a name again, so older tables that have it will be misread"

@@ -4,7 +4,7 @@ Each model's promise rests on its own images and labels, so the two promises can
 wrong labels that agree with the model raise one, and a hard new class lowers it.
 """
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Iterable
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -48,7 +48,7 @@ def _of_classifiers(old: Classifier, new: Classifier, history: History) -> list[
     (old_rows, old_answers), (new_rows, new_answers) = sides
     names = np.array([history.current(label) for label in old.labels], object)
     before, after = old.training.items[old_rows], new.training.items[new_rows]
-    first, second = _shared(before, after, [*map(history.current, before.labels)], after.labels)
+    first, second = _shared(before, after, map(history.current, before.labels), after.labels)
     if len(first) < FEWEST_COMPARED:
         return []
     truth = after.labels[second]
@@ -66,12 +66,12 @@ def _of_taggers(old: "Tagger", new: "Tagger", history: History) -> list[str]:
     for tagger, own in ((old, names), (new, new.labels)):
         stands_for = np.array(own, object)[:, None] == np.array(words, object)
         rows = np.flatnonzero(~tagger.training.seen)
-        given = tagger.left_out_probabilities()[rows] >= tagger.keywords.threshold()
-        truth = tagger.problem.corpus.labels[rows]
-        masks = (mask.astype(np.float32) @ stands_for > 0 for mask in (truth, given))
-        sides.append((tagger.training.items[rows], *masks))
+        left_out = tagger.annotator.scores(tagger.problem.corpus.images[rows])
+        found = tagger.assess(left_out, tagger.training.items[rows])
+        truth, given = (m.astype(float) @ stands_for > 0 for m in (found.truth, found.keywords))
+        sides.append((tagger.training.items[rows], truth, given))
     (before, old_truth, old_given), (after, new_truth, new_given) = sides
-    first, second = _shared(before, after, [*map(bytes, old_truth)], [*map(bytes, new_truth)])
+    first, second = _shared(before, after, map(bytes, old_truth), map(bytes, new_truth))
     if len(first) < FEWEST_COMPARED or not words:
         return []
     truth = new_truth[second]
@@ -89,7 +89,7 @@ def _of_taggers(old: "Tagger", new: "Tagger", history: History) -> list[str]:
 
 
 def _shared(
-    before: Columns, after: Columns, old_labels: Sequence, new_labels: Sequence
+    before: Columns, after: Columns, old_labels: Iterable[Hashable], new_labels: Iterable[Hashable]
 ) -> tuple[np.ndarray, np.ndarray]:
     """The rows, in each, of the images that both have with the same label."""
     row_of = {

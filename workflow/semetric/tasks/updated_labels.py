@@ -35,8 +35,8 @@ class Placing:
     ) -> Classes:
         """A class that had no image keeps its place. One that has lost its last image goes."""
         names, is_main = self.renaming.of_column(column), column == "label"
-        before = {names.get(label, label) for label in old.classes.labels}
-        waiting = before - {names.get(label, label) for label in old.training.items.labels}
+        before = self.renaming.after(old.classes.labels, column)
+        waiting = before - self.renaming.after(old.training.items.labels, column)
         after = {*labels, *waiting, *(self.data.listing.imageless if old.text and is_main else [])}
         given = self._given(after, column) if is_main else None
         if not (source := given):

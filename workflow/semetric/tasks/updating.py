@@ -166,8 +166,7 @@ class _Update:
         self, old: "Classifier | Tagger", column: str, before: list[str], after: list[str]
     ) -> bool:
         """Whether the labels have changed, or many images. A part itself sees that it has grown."""
-        names, merged = self.placing.renaming.of_column(column), self.images.merged
-        renamed = {names.get(name, name) for name in before}
+        renamed, merged = self.placing.renaming.after(before, column), self.images.merged
         self.changes += label_changes(renamed, after, column)
         touched = {*merged.corrected[column]["id"], *merged.replaced, *merged.removed}
         self.changed[column] = self.changed.get(column, 0) + len(touched)

@@ -37,5 +37,5 @@ def row_peaks(vectors: np.ndarray) -> np.ndarray:
 def outlier_notices(peaks: np.ndarray, names: Sequence[object]) -> list[str]:
     """A stand-in for a missing value, such as -99999, outweighs all the real ones."""
     typical = np.median(peaks[peaks > 0]) if peaks.any() else 0
-    outliers = [str(names[row]) for row in np.flatnonzero(peaks > OUTLYING * typical)]
+    outliers = [str(names[row]) for row in np.flatnonzero(peaks > OUTLYING * typical).tolist()]
     return notice(outliers, "row", f"with a value over {OUTLYING} times those of most rows")
