@@ -158,7 +158,9 @@ def test_imported_vectors_are_reviewed_by_id(reviewer, tmp_path, rng):
 def test_a_manifest_gives_suggestions_and_groups(reviewer, classifier, batch, tmp_path):
     rows = [("path", "label", "group"), ("day 1/red0.png", "blue", "x"), ("gone.png", "", "")]
     write_csv(tmp_path / batch / "list.csv", rows)
+    (tmp_path / "page.csv").write_text("mine")
     output = reviewer.open(classifier, f"{batch}/list.csv")
+    assert "save page-2.csv here" in output
     assert "gone.png" in output and "gone.png" in reviewer.page.inner_text(".notices")
     reviewer.press("1")
     items = reviewer.update().classifier.training.items

@@ -103,7 +103,7 @@ def command(
         networks = options.by_name("--network", network, options.families(names or ["dinov2"]))
         review = review_unlabelled(Request(data, vectors, columns), names, networks, limit)
 
-    saved = f"{Path(output).stem}.csv"
+    saved = _unused(Path(f"{Path(output).stem}.csv"))
     again = [f"--embeddings={value}" for value in embeddings]
     again += [f"--network={value}" for value in network]
     if not path:

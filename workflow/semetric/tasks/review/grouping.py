@@ -12,6 +12,7 @@ from semetric.neighbours import nearest
 from semetric.tasks.review.records import Case, Group
 
 REACH = 2  # Ward's distance at which groups stay apart, in usual distances between neighbours
+NAMING_REACH = 1.5  # the same with no model, where a mixed group costs more than a further one
 KINSHIP = 0.5  # groups join within this share of their distance to the known images
 NEIGHBOUR = 3  # not the nearest, which may be a copy
 MOST_MEASURED = 500
@@ -63,11 +64,13 @@ def largest_groups(looks: np.ndarray) -> list[np.ndarray]:
     def typical_first(rows: np.ndarray) -> np.ndarray:
         return rows[np.argsort(np.linalg.norm(looks[rows] - looks[rows].mean(axis=0), axis=1))]
 
-    groups = _similar(looks, np.arange(len(looks)), looks)
+    groups = _similar(looks, np.arange(len(looks)), looks, NAMING_REACH)
     return sorted(map(typical_first, groups), key=len, reverse=True)
 
 
-def _similar(looks: np.ndarray, rows: np.ndarray, known: np.ndarray) -> list[np.ndarray]:
+def _similar(
+    looks: np.ndarray, rows: np.ndarray, known: np.ndarray, reach: float = REACH
+) -> list[np.ndarray]:
     if len(rows) < 2:
         return [rows] if len(rows) else []
     centred = looks[rows] - looks[rows].mean(axis=0)
@@ -77,7 +80,7 @@ def _similar(looks: np.ndarray, rows: np.ndarray, known: np.ndarray) -> list[np.
     squares += norms
     squares += norms[:, None]
     distances = np.sqrt(np.maximum(squareform(squares, checks=False), 0))
-    numbers = fcluster(linkage(distances, "ward"), REACH * _usual_distance(known), "distance")
+    numbers = fcluster(linkage(distances, "ward"), reach * _usual_distance(known), "distance")
     return _joined([rows[numbers == number] for number in np.unique(numbers)], looks, known)
 
 

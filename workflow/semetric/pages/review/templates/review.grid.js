@@ -62,7 +62,7 @@ function redrawHeading(number) {
     const { action, verb = openQuestion ? `${columnOf(openQuestion)} for` : "Label" } = button.dataset;
     const count = groupTargets(number, action).length;
     const asks = action === "label" || action === "addKeyword" ? "…" : "";
-    button.textContent = `${verb} ${count}${ticked}${asks}`;
+    button.textContent = `${verb} ${count || "none"}${ticked}${asks}`;
     button.disabled = !count;
   }
 }

@@ -56,7 +56,7 @@ function largeFigure(image, ...caption) {
       source.textContent = file ? " · the original file" : " · the page's own copy";
     });
   }
-  const name = element("small", "", nameOf(image.id));
+  const name = element("small", "file", nameOf(image.id));
   return element("figure", "", frame, element("figcaption", "", ...caption, name, source));
 }
 

@@ -113,7 +113,7 @@ function lookAlikes(alikes) {
 }
 
 function shownFigures(shown) {
-  const measure = `${isAudit ? "suspicion" : "novelty"} ${percent(shown.strangeness)} · `;
+  const measure = `${isAudit ? "suspicion" : "novelty"} ${percent(shown.strangeness)} `;
   const caption = [
     isDropped(current) && element("b", "gone", "dropped "),
     ...shown.reasons.map((reason) => element("span", "flag", `${reason} `)),
@@ -122,7 +122,7 @@ function shownFigures(shown) {
   if (isLarge) return largeFigures(...caption);
   const frame = buttonFor(() => setLarge(true), "frame", pictureOf(shown));
   Object.assign(frame, { tabIndex: -1, ariaLabel: `Enlarge ${shown.id}` });
-  const name = element("small", "", nameOf(shown.id));
+  const name = element("small", "file", nameOf(shown.id));
   return [element("figure", "", frame, element("figcaption", "", ...caption, name))];
 }
 
