@@ -56,7 +56,8 @@ def thumbnail(path: str, side: int) -> str | None:
     except InputError:
         return None
     picture.thumbnail((side, side))
-    picture.save(content := io.BytesIO(), "WEBP", quality=70, method=1)
+    quality = 92 if max(picture.size) < SMALL_SIDE else 70  # a tiny picture is shown enlarged
+    picture.save(content := io.BytesIO(), "WEBP", quality=quality, method=1)
     return data_address("image/webp", content.getvalue())
 
 
