@@ -52,7 +52,7 @@ class Parts:
         return list(dict.fromkeys(d.name for d in self.descriptors if d.imported))
 
     def probabilities(self, batch: Batch) -> np.ndarray:
-        """Images × `classes`."""
+        """A row for each image of the batch, with the chance of each of `classes`."""
         part = self.parts[0]
         return (
             part.probabilities(batch.of(part.training.descriptors))
