@@ -1,8 +1,8 @@
 """How many labels are wrong, and which, from left-out class probabilities.
 
-A given label is the true class or one of three mistakes: any other class, one of its closest
-relatives, or a class that it looks like. The true class follows the probabilities, sharpened, since
-wrong labels have blunted them. The sharpening and the four shares are fitted by maximum likelihood.
+A given label is the true class or a mistake: any other class, a class that the image looks like, or
+a relative from a narrow or a wide circle. The true class follows the probabilities, sharpened, since
+wrong labels have blunted them. The sharpening and the shares are fitted by maximum likelihood.
 """
 
 from dataclasses import dataclass
@@ -11,8 +11,9 @@ import numpy as np
 
 from semetric.learners.calibration import softmax
 
-RIGHT, CARELESS, RELATIVE, LOOK_ALIKE = range(4)
-SHARPENINGS = np.geomspace(1, 4, 48)
+RIGHT, CARELESS, LOOK_ALIKE = 0, 1, -1  # the circles of relatives lie between
+CIRCLES = (1, 4, 12)  # each holds at least so many of a class's closest relatives
+SHARPENINGS = np.geomspace(1, 4, 32)
 MOST_SCORES = 1_000_000
 EM_STEPS = 200
 LEAST_EVIDENCE = 5.0  # log likelihood that look-alike mistakes must add, to be believed in
@@ -21,7 +22,7 @@ LOOK_ALIKES_PER_CARELESS = 4
 
 @dataclass(frozen=True)
 class LabelNoise:
-    relatives: np.ndarray  # classes × classes: where a mistake for a closest relative goes
+    relatives: np.ndarray  # circles × given × true classes: the chance of that mistake
     sharpening: float
     shares: np.ndarray  # of each way of labelling
 
@@ -42,10 +43,7 @@ def rows_to_fit_on(rows: np.ndarray, classes: int) -> np.ndarray:
 
 
 def fit_label_noise(probabilities: np.ndarray, y: np.ndarray, cost: np.ndarray) -> LabelNoise:
-    others = cost + 2 * np.eye(len(cost))
-    closest = np.isclose(others, others.min(axis=1, keepdims=True))
-    closest &= closest.sum(axis=1, keepdims=True) < len(cost) - 1  # or it would be any class
-    relatives = closest / np.maximum(closest.sum(axis=1, keepdims=True), 1)
+    relatives = _circles(cost)
     trials = [_likelihoods(probabilities, y, relatives, power) for power in SHARPENINGS]
 
     fits = [_fit_shares(trial[:, :LOOK_ALIKE]) for trial in trials]
@@ -61,6 +59,15 @@ def fit_label_noise(probabilities: np.ndarray, y: np.ndarray, cost: np.ndarray) 
     return LabelNoise(relatives, SHARPENINGS[best], shares)
 
 
+def _circles(cost: np.ndarray) -> np.ndarray:
+    count = len(cost)
+    others = cost + 2 * np.eye(count)
+    edges = np.sort(others, axis=1)[:, np.minimum(CIRCLES, count - 1) - 1].T
+    inside = others <= edges[:, :, None] + 1e-9
+    inside = inside[(inside.sum(axis=2) < count - 1).any(axis=1)]  # or it would be any class
+    return (inside / inside.sum(axis=2, keepdims=True)).mT
+
+
 def _likelihoods(
     probabilities: np.ndarray, y: np.ndarray, relatives: np.ndarray, power: float
 ) -> np.ndarray:
@@ -70,14 +77,13 @@ def _likelihoods(
     truth[rows, y] = 0
     look_alike = probabilities[rows, y] * (truth / (1 - probabilities + 1e-9)).sum(axis=1)
     careless = truth.sum(axis=1) / (probabilities.shape[1] - 1)
-    return (
-        np.column_stack([right, careless, (truth * relatives.T[y]).sum(axis=1), look_alike]) + 1e-30
-    )
+    related = [(truth * circle[y]).sum(axis=1) for circle in relatives]
+    return np.column_stack([right, careless, *related, look_alike]) + 1e-30
 
 
 def _fit_shares(likelihoods: np.ndarray) -> tuple[float, np.ndarray]:
     """The mixture's log likelihood and shares, by expectation maximisation."""
-    shares = np.array([0.85, 0.05, 0.05, 0.05])[: likelihoods.shape[1]]
+    shares = np.append(0.85, np.full(likelihoods.shape[1] - 1, 0.15 / (likelihoods.shape[1] - 1)))
     for _ in range(EM_STEPS):
         shares = shares * ((1 / (likelihoods @ shares)) @ likelihoods) / len(likelihoods)
     return float(np.log(likelihoods @ shares).sum()), shares
