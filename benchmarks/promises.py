@@ -23,10 +23,11 @@ SCORES = ("macro_accuracy", "calibration_error", "backoff_accuracy", "backoff_cl
 PRECISION = 95
 
 
-def sides(dataset: str, seed: int) -> tuple[pd.DataFrame, pd.DataFrame]:
+def sides(dataset: str, seed: int, most: int | None) -> tuple[pd.DataFrame, pd.DataFrame]:
     table = listed(dataset)
     test = draw_split(columns_of(table), seed, 0.5).test
-    return table[~test][["path", "label"]], table[test][["path", "label"]]
+    training = table[~test].sample(frac=1, random_state=seed)[:most].sort_index()
+    return training[["path", "label"]], table[test][["path", "label"]]
 
 
 def measured(model: Model, test: pd.DataFrame) -> dict[str, float]:
@@ -65,10 +66,11 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("datasets", nargs="*", default=DATASETS)
     parser.add_argument("--effort", default="normal")
+    parser.add_argument("--most", type=int, help="training images, drawn anew for each seed")
     given, rows = parser.parse_args(), {}
     for name in given.datasets:
         for seed in SEEDS:
-            training, test = sides(name, seed)
+            training, test = sides(name, seed, given.most)
             model = semetric.fit(training, effort=given.effort, seed=seed, **taxonomy_of(name))
             rows[name, f"seed {seed}"] = measured(model, test)
             if seed == SEEDS[0]:

@@ -9,6 +9,7 @@ import semetric
 from made_up import World
 from semetric.classification.filing import LeftOutAnswers
 from semetric.classification.recipe import Recipe
+from semetric.classification.space import Problem
 from semetric.dataset.columns import Columns
 from semetric.dataset.splitting import draw_split
 from semetric.dataset.taxonomy_files.source import TaxonomySource
@@ -212,3 +213,10 @@ def test_no_answer_is_far_less_likely_than_another_class(balance):
     )
     assert (answers != probabilities.argmax(axis=1)).any()
     assert (confidences >= probabilities.max(axis=1) / 5).all()
+
+
+def test_the_baselines_are_tuned_without_look_alikes_too(rng):
+    y, alike = np.arange(200) // 50, np.arange(200) // 5
+    given = Problem(y, y, np.arange(200), np.arange(200) % 5 == 0, None, rng, alike=alike)
+    tuning = given.tuning_rows()
+    assert tuning.sum() == 40 and not set(alike[tuning]) & set(alike[~tuning])

@@ -1,8 +1,8 @@
 """How many labels are wrong, and which, from left-out class probabilities.
 
 A given label is the true class or a mistake: any other class, a class that the image looks like, or
-a relative from a narrow or a wide circle. The true class follows the probabilities, sharpened, since
-wrong labels have blunted them. The sharpening and the shares are fitted by maximum likelihood.
+a relative from a narrow or a wide circle. The true class follows the probabilities, sharpened
+since wrong labels have blunted them. The sharpening and the shares are the likeliest ones.
 """
 
 from dataclasses import dataclass

@@ -40,11 +40,12 @@ def probe(problem: Problem) -> Space:
         projection = replace(choices[powers[point[0]]], readout=weights, offset=bias)
         return projection, model.n_iter_.max() < MAX_ITER
 
-    trial = cache(lambda point: fit(point, ~validation)[0])
+    tuning = validation if kept else problem.tuning_rows()
+    trial = cache(lambda point: fit(point, ~tuning)[0])
     best: Point = usual_whitening(X, len(powers)), (len(strengths) - 1) // 2
-    if validation.any():
+    if tuning.any():
         best = walk_downhill(
-            lambda point: fit_sharpness(trial(point)(X[validation])[None], y[validation])[1],
+            lambda point: fit_sharpness(trial(point)(X[tuning])[None], y[tuning])[1],
             best,
             (len(powers), len(strengths)),
         )
@@ -54,4 +55,5 @@ def probe(problem: Problem) -> Space:
         Notes(settings, "converged" if converged else "max_iter"),
         np.eye(y.max() + 1, dtype=np.float32),
     )
-    return Space(projection, projection(X), corners, trial(best)(X), validation, corners, notes)
+    blind = trial(best) if tuning is validation else fit(best, ~validation)[0]
+    return Space(projection, projection(X), corners, blind(X), validation, corners, notes)

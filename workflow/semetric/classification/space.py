@@ -8,6 +8,7 @@ import numpy as np
 from semetric.classification.recipe import Optimiser
 from semetric.learners.grid_walk import Settings
 from semetric.learners.projection import Projection
+from semetric.splits import draw_validation
 
 _PER_ROW = ("X", "y", "groups", "validation", "text", "alike", "seen")
 
@@ -48,6 +49,14 @@ class Problem:
     def judges(self, groups: np.ndarray) -> np.ndarray:
         """A mask of the rows that a fit may be judged on, when these groups are left out."""
         return unseen_groups(groups, self.seen)
+
+    def tuning_rows(self) -> np.ndarray:
+        """A mask of rows to choose settings on, whose look-alikes are all inside it."""
+        alike, validation = self.look_alikes, self.validation
+        if not np.isin(alike[validation], alike[~validation]).any():
+            return validation
+        drawn = draw_validation(self.y, alike, validation.mean(), self.rng.random(len(alike)))
+        return drawn if self.judges(alike).all() else validation
 
     def __getitem__(self, rows: np.ndarray) -> "Problem":
         per_row = {n: v[rows] for n in _PER_ROW if (v := getattr(self, n)) is not None}

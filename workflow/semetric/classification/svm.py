@@ -48,7 +48,8 @@ def svm(problem: Problem) -> Space:
             supports=model.n_support_,
         )
 
-    rest, judged = np.flatnonzero(~validation), np.flatnonzero(validation)
+    tuning = validation if kept else problem.tuning_rows()
+    rest, judged = np.flatnonzero(~tuning), np.flatnonzero(tuning)
     best: Point = (
         usual_whitening(X, len(axes["whitening"])),
         (len(axes["gamma"]) - 1) // 3,
@@ -67,5 +68,5 @@ def svm(problem: Problem) -> Space:
     settings: Settings = {
         name: values[n] for (name, values), n in zip(axes.items(), best, strict=True)
     }
-    trial = fit(best, rest)(X)
+    trial = fit(best, np.flatnonzero(~validation))(X)
     return Space(projection, projection(X), corners, trial, validation, corners, Notes(settings))

@@ -34,6 +34,8 @@ def _leading_subspace(
     X: np.ndarray, mean: np.ndarray, blocks: list[slice], size: int
 ) -> np.ndarray:
     """Randomised subspace iteration, for descriptors too wide for a full covariance."""
+    if size == len(X):  # so few rows span it exactly
+        return np.linalg.qr((X - mean).T)[0]
     basis = np.random.default_rng(0).standard_normal((X.shape[1], size)).astype(X.dtype)
     for _ in range(4):
         centred = (X[rows] - mean for rows in blocks)
