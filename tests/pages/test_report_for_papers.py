@@ -24,7 +24,7 @@ from semetric.pages.report.colours import Families, method_keys
 from semetric.pages.report.reproduction import Experiment, data_digests
 from semetric.pages.report.svg import Figure
 from semetric.pages.report.tables import Table
-from semetric.stages.results import audit
+from semetric.stages.results import audit, report
 from semetric.taxonomy.graph import Taxonomy
 
 
@@ -111,6 +111,13 @@ def test_the_audits_file_starts_with_its_flagged_rows(monkeypatch):
     monkeypatch.setattr(audit, "audit", lambda _: table)
     (text,) = audit.run("model.h5").texts
     assert [row["id"] for row in csv.DictReader(io.StringIO(text))] == [*"adbc"]
+
+
+def test_a_broken_promise_becomes_a_notice():
+    promising = SimpleNamespace(rests_apart=False, expected={"accuracy": 99, "accuracy_low": 98})
+    model = SimpleNamespace(classifier=promising, tagger=None)
+    (notice,) = report._shortfalls(model, {"accuracy": 73, "images": 2000})
+    assert "only 73%" in notice and not report._shortfalls(model, {"accuracy": 98, "images": 2000})
 
 
 def test_a_digest_follows_the_data_and_not_their_place_or_order():

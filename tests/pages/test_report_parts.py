@@ -20,7 +20,7 @@ from semetric.pages.pictures import Album
 from semetric.pages.report.charts import Line, lines
 from semetric.pages.report.colours import Families, Key
 from semetric.pages.report.gallery import rows_to_hold
-from semetric.pages.report.svg import Figure, fitted
+from semetric.pages.report.svg import Figure, fitted, fitted_apart
 from semetric.tasks.evidence import Ground, class_grounds
 from semetric.taxonomy.graph import Taxonomy
 
@@ -105,6 +105,12 @@ def test_a_chart_keeps_its_dots_in_order_and_in_view(steps, x):
 def test_a_name_is_cut_by_the_width_of_its_letters():
     assert fitted("little fritillaria", 100) == "little fritillaria"
     assert fitted("mmmmmmmmmmmmwwwwww", 100) == "mmmm…www"
+
+
+def test_names_are_not_cut_where_they_differ():
+    names = ["Bravo-Apple-Juice", "Bravo-Orange-Juice", "Golden-Delicious", "Lime"]
+    apple, orange, *others = fitted_apart(names, 99)
+    assert "Apple" in apple and "Orange" in orange and others == ["Golden…icious", "Lime"]
 
 
 def test_a_branch_with_more_children_than_colours_is_still_split():

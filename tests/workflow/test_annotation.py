@@ -135,7 +135,7 @@ def test_a_keywords_count_leads_to_the_images_that_the_model_gives_it(project, p
 def test_weak_keywords_are_named_and_not_put_down_to_the_test_images(project, page):
     weak = load_model(project.folder / "results/models/tags.h5").info()["weak_keywords"]
     go(page, "verdict")
-    assert "once" in weak and "'once'" in page.inner_text(".own")
+    assert "once" in weak and page.locator(".own bdi").all_text_contents() == list(weak)
     assert "left-out" in page.inner_text(".own") and "trust" not in page.inner_text(".tiles")
     go(page, "annotation-tags/keywords")
     assert page.locator(".weak bdi").all_text_contents() == list(weak)

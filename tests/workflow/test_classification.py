@@ -189,7 +189,8 @@ def test_the_report_opens_on_the_stored_model(project, page, answers):
     assert f"The stored model is {facts['method']}" in text[:100] and "95% interval" in text[:400]
     accuracy = 100 * np.mean([truth == answer for _, truth, answer in answers])
     assert page.locator(".tile b").first.text_content() == f"{accuracy:.1f}%"
-    assert f"{facts['expected_accuracy']:.1f}%" in text and "1 unreadable image skipped" in text
+    assert f"{facts['expected_accuracy']:.1f}%" in page.text_content(".own")
+    assert "1 unreadable image skipped" in text
     assert page.evaluate("document.body.scrollHeight") < 900
 
 

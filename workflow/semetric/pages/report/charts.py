@@ -12,7 +12,7 @@ from PIL import Image
 
 from semetric.pages.pictures import data_address
 from semetric.pages.report.colours import PALETTE, Families, Key
-from semetric.pages.report.svg import FONT, LINE, PANEL, Panel, fitted, tag, text
+from semetric.pages.report.svg import FONT, LINE, PANEL, Panel, fitted_apart, tag, text
 
 TOP, LEFT, RIGHT, BOTTOM = 28, 40, PANEL - 16, 196
 NAMES = 126  # the room for a bar's name
@@ -92,9 +92,9 @@ def bars(title: str, rows: Sequence[BarRow]) -> Panel:
         return NAMES + (RIGHT - NAMES) * float(percent) / 100
 
     marks, top = [], TOP + 12.0
-    for row in rows:
-        weight, room = ("bold", 0.88 * (NAMES - 8)) if row.stressed else (None, NAMES - 8)
-        name = fitted(row.name, room)
+    names = fitted_apart([row.name for row in rows], 0.88 * (NAMES - 8))  # one may be bold
+    for name, row in zip(names, rows, strict=True):
+        weight = "bold" if row.stressed else None
         box = {"x": NAMES, "y": top, "width": across(row.bar) - NAMES, "height": FONT}
         hint = tag("title", f"{row.name}: {row.bar:.1f}%")
         marks += [
@@ -137,9 +137,10 @@ def matrix(
     marks = [
         _shaded(np.sqrt(shades) if unit else shades, class_="cells", data_order=order, **square)
     ]
-    for name, size in spans:
+    cuts = fitted_apart([name for name, _ in spans], margin - 6)
+    for shown, (_, size) in zip(cuts, spans, strict=True):
         if size * cell >= FONT:
-            shown, middle = fitted(name, margin - 6), start + size * cell / 2
+            middle = start + size * cell / 2
             turned = f"translate({margin + middle:.1f} {top - 4:.1f}) rotate(-90)"
             marks.append(text(shown, margin - 4, top + middle, "end"))
             marks.append(text(shown, 0, 0, transform=turned))

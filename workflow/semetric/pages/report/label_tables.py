@@ -49,11 +49,14 @@ def pair_table(pairs: pd.DataFrame, classes: Classes) -> Table:
 
 def confidence_table(found: Predictions) -> Table:
     rows = [
-        [f"{row['low']} to {row['high']}%", str(row["images"])]
-        + [fixed(row[name]) for name in ("share", "confidence", "accuracy")]
+        [
+            f"{row['low']} to {row['high']}%",
+            *(fixed(row[name]) for name in ("accuracy", "confidence")),
+            *(str(row["images"]), fixed(row["share"])),
+        ]
         for row in by_confidence(found).to_dict("records")
     ]
-    header = ["Confidence", "Images", "% of all", "Mean confidence", "Accuracy"]
+    header = ["Confidence", "Accuracy", "Mean confidence", "Images", "% of all"]
     return Table("How far a confidence can be trusted", header, rows)
 
 

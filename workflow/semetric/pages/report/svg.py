@@ -1,9 +1,10 @@
 """Figures as SVG: the same panels stand in the page, where they wrap, and in a file."""
 
 import json
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import accumulate, chain
+from itertools import accumulate, chain, count
 from pathlib import Path
 
 from markupsafe import Markup, escape
@@ -54,6 +55,26 @@ def fitted(name: str, width: float) -> str:
     rooms = range(min(len(name), int(width / NARROW)), 2, -1)
     cuts = (f"{name[: room // 2]}…{name[1 - (room + 1) // 2 :]}" for room in rooms)
     return next((cut for cut in chain([name], cuts) if sum(map(_width, cut)) <= width), "…")
+
+
+def fitted_apart(names: Sequence[str], width: float) -> list[str]:
+    """Names that `fitted` would make equal lose the start that they share instead."""
+    alike = defaultdict(set)
+    for name in names:
+        alike[fitted(name, width)].add(name)
+    shown = {}
+    for cut, own in alike.items():
+        for name in own:
+            start = max((_shared(name, other) for other in own - {name}), default=0)
+            rest = name[max(start - 3, 0) :]
+            ends = (f"…{rest[:end]}{'…' * (end < len(rest))}" for end in range(len(rest), 0, -1))
+            shown[name] = next((e for e in ends if start and fitted(e, width) == e), cut)
+    return [shown[name] for name in names]
+
+
+def _shared(one: str, other: str) -> int:
+    """How many letters two different names have in common at their start."""
+    return next(n for n in count() if one[n : n + 1] != other[n : n + 1])
 
 
 def _width(letter: str) -> float:

@@ -1,5 +1,6 @@
 """Write the self-contained report page, and a file for each of its tables."""
 
+import warnings
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -27,7 +28,8 @@ from semetric.stages.descriptors.artifacts import Features
 from semetric.stages.images.artifacts import Manifest
 from semetric.stages.job import Folder, OfDataset, OfFeature, OfSeed, Texts
 from semetric.stages.results.dataset_table import first_seeds, statistics
-from semetric.tasks.facts import expectations
+from semetric.tasks.evaluating import warn_if_under_promise
+from semetric.tasks.promises import expectations
 
 MOST_LEAKS = 10
 
@@ -72,7 +74,7 @@ def run(
             )
             seeds, names = grid.seeds, [run.name for run in grid.runs()]
             digests = data_digests(manifest, _imported(features, dataset), classifier.taxonomy)
-            promises = expectations(Parts(classifier, None))
+            part, scores = Parts(classifier, None), {"accuracy": page.accuracy.value}
             by_name = bool(grid.text_features)
             notices = class_notices(table_of(manifest), split.test, grid.k, by_name)
             placed = classifier.classes.notices + classifier.text_notices()
@@ -88,9 +90,11 @@ def run(
             )
             seeds, names = annotation_grid.seeds, list(methods)
             digests = data_digests(manifest, _imported(tagger_features, dataset), None)
-            promises = expectations(Parts(None, tagger))
+            part, scores = Parts(None, tagger), {"micro_f1": page.micro_f1.value}
             notices, placed = tag_notices(table_of(manifest), split.test), []
         warn(*(f"{dataset}: {notice}" for notice in notices))
+        if split.test.any():
+            placed = _shortfalls(part, scores | {"images": len(items)}) + placed
         counts = statistics(task, manifest, split)
         section = Section(
             task=task,
@@ -98,7 +102,7 @@ def run(
             remarks=remark,
             seeds=seeds,
             digests=digests,
-            promises=promises,
+            promises=expectations(part),
             keys=method_keys(names),
             statistics=counts,
             statistics_table=statistics_table(counts, dataset, task, remark.published),
@@ -112,6 +116,13 @@ def run(
         sections.append(section)
     html, tables = report_files(sections, Experiment(config, results))
     return Texts([html, Folder(tables)])
+
+
+def _shortfalls(model: Parts, scores: dict[str, float]) -> list[str]:
+    """The model's job has already given these warnings in the terminal."""
+    with warnings.catch_warnings(record=True, action="always") as caught:
+        warn_if_under_promise(model, scores)
+    return [str(warning.message) for warning in caught or ()]
 
 
 def _imported(features: Mapping[OfFeature, Features], dataset: str) -> dict[str, np.ndarray]:
