@@ -190,7 +190,7 @@ def test_the_report_opens_on_the_stored_model(project, page, answers):
     accuracy = 100 * np.mean([truth == answer for _, truth, answer in answers])
     assert page.locator(".tile b").first.text_content() == f"{accuracy:.1f}%"
     assert f"{facts['expected_accuracy']:.1f}%" in page.text_content(".own")
-    assert "1 unreadable image skipped" in text
+    assert "1 unreadable image skipped" in text and "still name a class" in text
     assert page.evaluate("document.body.scrollHeight") < 900
 
 
