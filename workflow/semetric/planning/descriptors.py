@@ -71,10 +71,15 @@ class DescriptorPlan:
         return [self.paths.taxonomy.format(**w)] * has_classes
 
     def frozen(self, w: Wildcards) -> list[str]:
-        every = map(self.config.descriptor, self.config.features(w.dataset))
-        plain = plain_network(self.config.descriptor(w.feature), every)
-        assert plain  # the config adds it beside each adapted feature
-        return self.features(w.dataset, [plain.name], 0)
+        """The parts that it is first fused with. As in `fit`, they tell the look-alikes."""
+        fused = (
+            name.split("+") if task == "classification" else section.features
+            for task, section in self.config.sections(w.dataset).items()
+            for name in section.features
+        )
+        parts = next((own for own in fused if w.feature in own), [])
+        names = [name for name in parts if not self.config.descriptor(name).needs_adapting]
+        return self.features(w.dataset, names, w.fit.removeprefix("seed"))
 
     def adapted(self, w: Wildcards) -> list[str]:
         is_adapted = self.config.descriptor(w.feature).needs_adapting

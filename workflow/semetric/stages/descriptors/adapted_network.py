@@ -14,14 +14,14 @@ def run(
     manifest: Manifest,
     split: Split,
     classes: Classes | None,
-    frozen: Features,
+    frozen: list[Features],
     network: Network,
     *,
     fit: str,
     job: Job,
 ) -> Network:
     """Without `classes`, it learns from the keywords."""
-    training, checkpoint = training_set(manifest, split, [frozen]), Checkpoint(job)
+    training, checkpoint = training_set(manifest, split, frozen), Checkpoint(job)
     seed = int(fit.removeprefix("seed"))
     adapted = adapt(network.descriptor, network.folder, training, classes, seed, checkpoint)
     checkpoint.discard()
