@@ -58,7 +58,7 @@ def planted() -> None:
     gone = pd.DataFrame({"id": list(ids.values())})
     table = semetric.duplicates(gone, embeddings={"dinov2": vectors.to_numpy()})
     table["path"] = table["path"].map({new: old for old, new in ids.items()})
-    print(score("From their vectors alone", table, pairs).to_csv(index=False))
+    score("From their vectors alone", table, pairs)
 
 
 def many() -> None:

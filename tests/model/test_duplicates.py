@@ -3,6 +3,7 @@
 import csv
 import os
 import shutil
+from itertools import combinations, starmap
 
 import numpy as np
 import pandas as pd
@@ -92,13 +93,21 @@ def test_a_models_images_are_searched_also_once_they_are_gone(folder, tmp_path):
 
 
 def test_the_same_shape_in_another_colour_or_with_an_animal_more_is_no_copy():
-    picture = drawing(5)
+    picture = max(map(drawing, range(8)), key=lambda own: np.ptp(np.mean(own, axis=(0, 1))))
     visited = picture.copy()
     left, top, radius = picture.width // 2, picture.height // 2, min(picture.size) // 12
     ImageDraw.Draw(visited).circle((left, top), radius, fill=(255, 0, 255))
     own, visited = (square_of(np.array(each)) for each in (picture, visited))
     assert not same_picture(own, visited) and not same_picture(own, own[..., ::-1].copy())
     assert same_picture(np.full((64, 64, 3), 9, np.uint8), np.full((40, 40, 3), 10, np.uint8))
+
+
+def test_a_mirrored_picture_is_a_copy_and_shirts_of_one_outline_are_not():
+    own = square_of(np.array(drawing(5)))
+    assert same_picture(own, own[:, ::-1].copy())
+    shirts = sorted(ROOT.glob("data/fashion/images/[tT]?[sS]hirt*/*"))[:12]
+    squares = [square_of(read_image(path)) for path in shirts]
+    assert len(squares) == 12 and not any(starmap(same_picture, combinations(squares, 2)))
 
 
 def among_vectors(X):

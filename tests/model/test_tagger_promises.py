@@ -100,8 +100,9 @@ def test_a_network_that_only_memorised_is_dropped_and_the_audit_does_without_it(
     training, truth = adapted(400, 280)
     tagger = Tagger.fit(problem_of(training))
     assert tagger.chosen["adapted"] < 0.1
-    holding = Tagger.fit(problem_of(training, "2pknn")).left_out_probabilities() > 0.5
-    assert f1_score(truth[:280], holding[:280], average="micro") < 0.85
+    tagger.state["gammas"] = np.float32([0.01, 1.5])  # as if the network had been kept
+    holding = tagger.left_out_probabilities() > 0.5
+    assert 0.6 < f1_score(truth[:280], holding[:280], average="micro") < 0.85
 
 
 def test_a_network_that_saw_every_image_is_refused():

@@ -213,16 +213,23 @@ class Tagger:
 
         An adapted network has learned its images' labels, wrong ones too, so it is left out.
         """
-        if (training := self.training).seen.any():
-            frozen = [n for n, part in enumerate(training.descriptors) if part.seen is None]
-            training = replace(
-                training,
-                descriptors=[training.descriptors[n] for n in frozen],
-                vectors=[training.vectors[n] for n in frozen],
-            )
-            problem = TaggingProblem.of(training, self.problem.tree, self.problem.recipe)
-            return self.fit(problem).left_out_probabilities()
+        if self.training.seen.any():
+            return self._frozen().left_out_probabilities()
         return self._probabilities(self.annotator.scores(self.problem.corpus.images))
+
+    def _frozen(self) -> "Tagger":
+        """Fitted without the adapted parts. The first of the others takes over their weight."""
+        whole, kept = self.training, State()
+        frozen = [n for n, part in enumerate(whole.descriptors) if part.seen is None]
+        descriptors, vectors = (
+            [own[n] for n in frozen] for own in (whole.descriptors, whole.vectors)
+        )
+        if "gammas" in self.state:
+            kept = State(gammas=self.state["gammas"][frozen], penalty=self.state["penalty"])
+            kept["gammas"][0] += self.state["gammas"].sum() - kept["gammas"].sum()
+        training = replace(whole, descriptors=descriptors, vectors=vectors)
+        problem = TaggingProblem.of(training, self.problem.tree, self.problem.recipe)
+        return self.fit(problem, kept=kept)
 
     def _probabilities(self, scores: Scores) -> np.ndarray:
         return self.keywords.probabilities(scores)[:, : len(self.labels)]

@@ -21,7 +21,7 @@ from semetric.tasks.same_picture import same_picture, square_of
 SEARCH_DIMENSIONS = 64  # among many images
 MOST_EXACT_SEARCHES = 250_000
 # Shares of an image's reach, which is the distance to its eighth neighbour.
-PLAUSIBLE_RATIO, COPY_RATIO, FEW_IMAGES_RATIO = 0.8, 0.5, 0.15
+PLAUSIBLE_RATIO, COPY_RATIO, FEW_IMAGES_RATIO = 0.9, 0.5, 0.15
 CROWDED = 0.25  # of the usual reach. Neighbours that are nearer may all be copies
 CHANCE = 1e-4  # that an image has a neighbour which stands out and is no copy
 SQUARES_KEPT = 10_000

@@ -1,4 +1,4 @@
-"""Whether two pictures are one, apart from size, compression, brightness and a small crop.
+"""Whether two pictures are one, apart from size, compression, brightness, a flip and a small crop.
 
 Descriptors cannot tell a copy from the next frame of a fixed camera, or from the same shirt in
 another colour. Laid over each other, the pixels can.
@@ -18,7 +18,8 @@ ALIGNING_STOP = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 12, 5e-4)
 LEAST_OVERLAP = 0.55  # of either picture. A tenth off every side leaves 0.64
 MARGIN = 2  # pixels along the overlap's edge, where resampling leaves traces
 DETAIL_BLURS = (1.0, 2.5)  # detail is what the first blur keeps and the second does not
-LEAST_DETAIL_CORRELATION = 0.95
+MISMATCHES = (0.003, 0.05)  # what the details' correlation may lack: in a plain picture, a rich one
+RICH_PIXELS = 500  # that hold the detail
 PATCH = 6  # pixels
 MOST_PATCH_DIFFERENCE = 25  # levels of 255
 ROUNDING = 2  # levels
@@ -34,14 +35,17 @@ def same_picture(first: np.ndarray, second: np.ndarray) -> bool:
     first, second = (_resized(square, side).astype(np.float32) for square in (first, second))
     if np.abs(first - second).max() <= ROUNDING:  # also of pictures that have no detail
         return True
+    return _match(first, second) or _match(first, cv2.flip(second, 1))
+
+
+def _match(first: np.ndarray, second: np.ndarray) -> bool:
     warp = _alignment(_grey(first), _grey(second))
     if warp is None or not (overlap := _overlap(first, second, warp)):
         return False
     a, b = overlap
     # Brightening clips highlights, which only the darker picture can be made to match.
     return any(
-        _detail_correlation(*pair) >= LEAST_DETAIL_CORRELATION
-        and _patch_difference(*pair) <= MOST_PATCH_DIFFERENCE
+        _details_agree(*pair) and _patch_difference(*pair) <= MOST_PATCH_DIFFERENCE
         for pair in ((_in_tones_of(a, b), b), (a, _in_tones_of(b, a)))
     )
 
@@ -101,12 +105,16 @@ def _in_tones_of(picture: np.ndarray, other: np.ndarray) -> np.ndarray:
     return np.interp(picture, own[steps], wanted[steps]).astype(np.float32)
 
 
-def _detail_correlation(first: np.ndarray, second: np.ndarray) -> float:
+def _details_agree(first: np.ndarray, second: np.ndarray) -> bool:
+    """Things of one shape share their outline, so a picture of little else must match closely."""
     a, b = (
         np.subtract(*(cv2.GaussianBlur(_grey(picture), (0, 0), blur) for blur in DETAIL_BLURS))
         for picture in (first, second)
     )
-    return float(np.vdot(a, b) / max(np.linalg.norm(a) * np.linalg.norm(b), 1e-6))
+    correlation = np.vdot(a, b) / max(np.linalg.norm(a) * np.linalg.norm(b), 1e-6)
+    detailed_pixels = np.sum(a**2) ** 2 / max(np.sum(a**4), 1e-6)
+    allowed = MISMATCHES[1] * (detailed_pixels / RICH_PIXELS) ** 3
+    return bool(1 - correlation <= np.clip(allowed, *MISMATCHES))
 
 
 def _patch_difference(first: np.ndarray, second: np.ndarray) -> float:
