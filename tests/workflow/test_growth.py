@@ -137,13 +137,13 @@ def test_copying_renaming_and_rating_describe_nothing(project):
 
 
 def test_a_turn_that_keeps_the_size_and_the_date_is_described(project):
-    project.run(*WITH_CODEBOOK, "-n")  # which takes note of the copies' dates
     photo = project.folder / "photos" / "zebra" / "3.jpg"
     before, upright = photo.stat(), len(turned(b"..", 1))
     photo.write_bytes(turned(b"\xff\xd8" + photo.read_bytes()[upright:], 6))
     os.utime(photo, ns=(before.st_atime_ns, before.st_mtime_ns))
     assert photo.stat().st_size == before.st_size
-    assert sum("/gist/" in name for name in described_again(project)) == 1
+    again = described_again(project)
+    assert sum("/gist/" in name for name in again) == 1 and "d/codebook/hue/seed0.h5" in again
     features = read_artifact(project.folder / PLAIN[1], Features)
     (vector,) = features.vectors[features.ids == "zebra/3.jpg"]
     np.testing.assert_allclose(vector, gist(read_image(photo)), rtol=1e-5)

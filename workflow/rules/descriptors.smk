@@ -22,8 +22,8 @@ rule network:
 rule codebook:
     """Fit visual words on training images."""
     input:
-        manifest=ancient(paths.manifest),
-        split=ancient(plan.descriptors.split),
+        manifest=paths.manifest,
+        split=plan.descriptors.split,
     output:
         paths.codebook,
     log:
@@ -45,11 +45,11 @@ rule codebook:
 rule adapted_network:
     """Adapt a network to one split's training images. It has use for a GPU."""
     input:
-        manifest=ancient(paths.manifest),
-        split=ancient(plan.descriptors.split),
-        classes=ancient(plan.descriptors.classes),
-        frozen=ancient(plan.descriptors.frozen),
-        network=ancient(paths.network),
+        manifest=paths.manifest,
+        split=plan.descriptors.split,
+        classes=plan.descriptors.classes,
+        frozen=plan.descriptors.frozen,
+        network=paths.network,
     output:
         paths.adapted_network,
     log:
@@ -71,9 +71,9 @@ rule adapted_network:
 rule descriptors:
     """Describe one shard's images with a network. It has use for a GPU."""
     input:
-        inspection=ancient(paths.inspection),
-        codebook=ancient(plan.descriptors.codebook),
-        network=ancient(plan.descriptors.network),
+        inspection=paths.inspection,
+        codebook=plan.descriptors.codebook,
+        network=plan.descriptors.network,
     output:
         paths.descriptors,
     log:

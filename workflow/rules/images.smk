@@ -21,7 +21,7 @@ checkpoint unpack:
 rule inspection:
     """Decode one shard's images, to find the unreadable and the identical ones."""
     input:
-        archive=ancient(lambda w: plan.images.unpacked(w.dataset)),
+        archive=lambda w: plan.images.unpacked(w.dataset),
     output:
         paths.inspection,
     log:

@@ -30,6 +30,12 @@ def before_choosing_jobs(workflow: Any, act: Callable[[Any], None]) -> None:
     DAG.update_needrun = after_acting
 
 
+def ignore_input_dates(job: Any) -> None:
+    """As `ancient` would in its rule, where it would keep even a forced job from running."""
+    for path in job.input:
+        path.flags["ancient"] = True
+
+
 @cache
 def keep_outputs_on_a_retry() -> None:
     """Snakemake would clear all outputs of a group before it tries the group again.

@@ -1,21 +1,30 @@
 """Rerunning results whose own record says that they were made from something else.
 
-Snakemake notices changed parameters only while its `.snakemake` folder remembers the old ones. The
-costly jobs go by this record alone: their inputs are `ancient`, so that a copied project's new
-dates describe no image again.
+Snakemake notices changed parameters only while its `.snakemake` folder remembers the old ones.
 """
 
+import json
 import os
 from typing import Any
 
 from semetric.planning.jobs import is_ours
+from semetric.planning.snakemake_patches import ignore_input_dates
 from semetric.stages.job import tracked
 from semetric.storage.origins import origin, origin_of
+
+# The costly ones. While their origin is right, a copied project's new dates must not rerun them.
+BY_ORIGIN_ALONE = (
+    "images.inspection",
+    "descriptors.codebook",
+    "descriptors.adapted_network",
+    "descriptors.descriptors",
+)
 
 
 def force_stale_jobs(dag: Any) -> None:
     """An origin covers everything upstream, so a change shows even past deleted artifacts."""
-    compares = any(trigger.name == "PARAMS" for trigger in dag.workflow.rerun_triggers)
+    if not any(trigger.name == "PARAMS" for trigger in dag.workflow.rerun_triggers):
+        return
     wanted: dict[str, str | None] = {}
     forced: set[str] = set()
     for job in filter(is_ours, (job for level in dag.toposorted() for job in level)):
@@ -34,12 +43,12 @@ def force_stale_jobs(dag: Any) -> None:
         sources = list(map(str, tracked(job.params.job, named)))
         own = origin(job.params.job, (str(inputs[path]) for path in sources))
         wanted |= dict.fromkeys(outputs, own)
-        made = filter(os.path.exists, outputs) if compares else ()
-        # `--forcerun` must reach past an `ancient` input too: a network may have new weights.
-        if job.rule in dag.forcerules or not dag.forcefiles.isdisjoint(job.output):
-            forced.update(outputs)
-        elif not dag.finished(job) and (
-            not forced.isdisjoint(sources) or any(origin_of(path) != own for path in made)
-        ):
-            forced.update(outputs)
+        found = [origin_of(path) for path in outputs if os.path.exists(path)]
+        if not dag.finished(job) and set(found) - {own}:
             dag.forcefiles.update(job.output)
+        # What follows a forced job reruns whatever its origin: a network may have new weights.
+        is_forced = job.rule in dag.forcerules or not dag.forcefiles.isdisjoint(job.output)
+        if is_forced or not forced.isdisjoint(sources):
+            forced.update(outputs)
+        elif found and json.loads(job.params.job)["stage"] in BY_ORIGIN_ALONE:
+            ignore_input_dates(job)
