@@ -81,8 +81,8 @@ def main() -> None:
         mixes = rng.dirichlet(np.full(len(usual), LOPSIDED), BATCHES)
         batches = {
             "lopsided": [drawn(test, pd.Series(mix, usual.index), rng) for mix in mixes],
-            "as trained": [drawn(test, usual, rng) for _ in range(BATCHES)],
-            "test split": [test] * BATCHES,  # each time with another checked sample
+            "as trained": [drawn(test, usual, rng) for _ in range(BATCHES // 4)],
+            "test split": [test],
         }
         for kind, own in batches.items():
             found[name, kind] = summary([measured(model, batch, rng) for batch in own])

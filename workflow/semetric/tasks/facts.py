@@ -7,9 +7,7 @@ from semetric.model.parts import Parts
 from semetric.model.training_set import TrainingSet
 from semetric.storage.hdf5 import Header
 from semetric.tasks.learning_curve import learning_curve, neediest_classes
-from semetric.tasks.promises import PRECISIONS, candidate_lines, expectations
-
-__all__ = ["expectations"]
+from semetric.tasks.promises import PRECISIONS, candidate_lines
 
 Facts = dict[str, str | int | float | bool | list[str] | list[int] | list[float]]
 
