@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import PIL
@@ -22,7 +23,7 @@ from semetric.dataset.images.stamps import stamp
 from semetric.describing.cache import Cache
 from semetric.descriptors.describer import Descriptor
 from semetric.descriptors.networks import RUNTIME, Network, engine_for, load_network, vectors_of
-from semetric.descriptors.pixels import square
+from semetric.descriptors.pixels import square, trial_square
 from semetric.errors import InputError, warn
 from semetric.storage.networks import weights_digest
 
@@ -30,6 +31,7 @@ OneImage = str | os.PathLike | np.ndarray | Image.Image
 
 IMAGES_AT_ONCE = 64  # that much work is lost at most, however a run ends
 TORCH_BATCH = 16
+TIMED_IMAGES = 8
 FAINTEST = 3  # grey levels between the darkest and the brightest pixel
 SETTLING_SECONDS = 2  # a file that is newer could change again and keep its stamp
 VERSIONS = f"{__version__} {PIL.__version__}"
@@ -69,16 +71,26 @@ class Pictures:
             yield from self._chunk(descriptors, chunk)
 
     def seconds(self, descriptors: Sequence[Descriptor], paths: Sequence[str]) -> float:
-        """What one of these files takes here, when the cache lacks it."""
-        started, pictures = time.monotonic(), list(map(Picture, paths))
-        pixels = in_threads(lambda picture: _decoded(picture, picture.name), pictures)
-        readable = [(p, own) for p, own in zip(pictures, pixels, strict=True) if own is not None]
+        """About what these files take here, going by a few of those that the cache lacks."""
+        sample = list(enumerate(paths[:: max(1, len(paths) // IMAGES_AT_ONCE)]))
+        pictures, _, due = self._remembered(descriptors, sample)
+        started, timed = time.monotonic(), [pictures[row] for row in due[:TIMED_IMAGES]]
+        pixels = in_threads(lambda picture: _decoded(picture, picture.name), timed)
+        readable = [(p, own) for p, own in zip(timed, pixels, strict=True) if own is not None]
         self._compute(descriptors, [own[0] for own in readable], [own[1] for own in readable])
-        return (time.monotonic() - started) / max(len(readable), 1)
+        each = (time.monotonic() - started) / max(len(readable), 1)
+        return each * len(paths) * len(due) / len(sample)
 
-    def _chunk(
-        self, descriptors: Sequence[Descriptor], chunk: list[tuple[int, OneImage]]
-    ) -> list[Picture]:
+    def network_seconds(self, descriptor: Descriptor) -> float:
+        """What its network takes here for one picture, with all threads at work."""
+        (used, network, engine), started = self._load(descriptor), time.monotonic()
+        _embedded(network, engine, used.size, [*trial_square(used.size)] * TIMED_IMAGES)
+        return (time.monotonic() - started) / TIMED_IMAGES
+
+    def _remembered(
+        self, descriptors: Sequence[Descriptor], chunk: list[tuple[int, Any]]
+    ) -> tuple[list[Picture], list[str], list[int]]:
+        """What the cache has of these images, its names for their files, and the rows to decode."""
         pictures, files = [Picture(name_of(*own)) for own in chunk], [_file(s) for _, s in chunk]
         known = self.cache.get(list(filter(None, files)))
         for picture, file in zip(pictures, files, strict=True):
@@ -86,6 +98,12 @@ class Pictures:
                 picture.digest, picture.blank, picture.shot = json.loads(known[file])
         self._recall(descriptors, pictures)
         due = [n for n, p in enumerate(pictures) if not p.digest or _lacking(descriptors, [p])]
+        return pictures, files, due
+
+    def _chunk(
+        self, descriptors: Sequence[Descriptor], chunk: list[tuple[int, OneImage]]
+    ) -> list[Picture]:
+        pictures, files, due = self._remembered(descriptors, chunk)
 
         def decode(row: int) -> np.ndarray | None:
             return _decoded(pictures[row], chunk[row][1])

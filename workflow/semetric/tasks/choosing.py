@@ -20,7 +20,7 @@ from semetric.model.training_set import TrainingSet
 from semetric.model.weighing import weighing_of
 from semetric.splits import numbered, rng_for, stratified_sample
 from semetric.storage.networks import NetworkUnavailable
-from semetric.tasks.default_features import RIVALS, core_seconds
+from semetric.tasks.default_features import RIVALS, announce_best, core_seconds
 from semetric.tasks.features import descriptors_named, ready, with_widths
 
 PILOT_IMAGES, PILOT_CLASSES = 1_000, 200
@@ -118,6 +118,7 @@ class Chooser:
     ) -> tuple[list[Descriptor], bool]:
         """The further networks that pay on a sample, and whether adapting is worth a try."""
         sample, rivals = training[pilot_rows(training.items.labels, self.seed)], []
+        announce_best(self.describers, training.descriptors[0], len(training), len(sample))
         for name in RIVALS:
             try:
                 rivals += ready(self.describers, descriptors_named([name], (), networks, None))

@@ -8,6 +8,7 @@ from semetric.describing.describing import Describers
 from semetric.descriptors.describer import Descriptor
 from semetric.descriptors.networks import has_deep, require_deep
 from semetric.errors import InputError, counted, named, warn
+from semetric.model.adapting import MOST_IMAGES
 from semetric.model.candidates import Candidate
 from semetric.storage.networks import NetworkUnavailable
 from semetric.tasks.features import descriptors_named, ready
@@ -23,9 +24,8 @@ QUICK_SIZE, USUAL_SIZE = 112, 224
 # For one image at the usual size, on one core of a server with AVX-512. Only their ratios decide.
 SECONDS = {"dinov2": 0.07, "siglip": 0.4, "dinov2-base": 0.5, "color": 0.001}
 SECONDS_TO_LEARN_FROM = 0.15
-MOST_TIMES_NORMAL = 22  # what both rivals and adapting add
 LITTLE_LEFT, MUCH_LEFT = 98, 90  # scores, above which a higher effort hardly pays
-TIMED_IMAGES, FEWEST_WORTH_TIMING = 8, 100
+FEWEST_WORTH_TIMING = 100
 
 log = logging.getLogger("semetric")
 
@@ -76,18 +76,23 @@ def announce(
     if effort == "quick":
         log.info(
             "effort quick looks at %d pixels, which is four times as fast. That gives up fine "
-            "detail: between 3 and 25 points of accuracy on the photos that it was tried on",
+            "detail: up to 25 points of accuracy on the photos that it was tried on",
             descriptors[0].size,
         )
-    if len(paths) < FEWEST_WORTH_TIMING and effort != "best":
-        return
-    some = paths[:: max(1, len(paths) // TIMED_IMAGES)][:TIMED_IMAGES]
-    seconds = len(paths) * describers.pictures.seconds(descriptors, some)
     images = counted(len(paths), "image")
-    line = f"describing {images} takes about {duration(seconds)}, less if they were seen before"
-    if effort == "best":
-        line += f". Effort best then takes up to {duration(MOST_TIMES_NORMAL * seconds)} more"
-    log.info("%s", line)
+    if len(paths) >= FEWEST_WORTH_TIMING:
+        seconds = describers.pictures.seconds(descriptors, paths)
+        log.info("describing %s takes about %s", images, duration(seconds))
+
+
+def announce_best(describers: Describers, frozen: Descriptor, images: int, pilot: int) -> None:
+    """Say the least and the most that `best` adds, going by the network's speed here."""
+    adapted = steps_for(Descriptor.named("dinov2-adapted"), min(MOST_IMAGES, images * 4 // 5))
+    rivals = sum(SECONDS[name] for name in RIVALS)
+    most = images * (rivals + SECONDS["dinov2"]) + SECONDS_TO_LEARN_FROM * BATCH * adapted
+    pace = describers.pictures.network_seconds(frozen) / core_seconds([frozen], 1)
+    times = duration(pace * pilot * rivals), duration(pace * most)
+    log.info("effort best takes between %s and %s more, by what its pilot finds", *times)
 
 
 def duration(seconds: float) -> str:

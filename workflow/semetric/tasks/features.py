@@ -1,6 +1,5 @@
 """Features by name, and the descriptors of a table's images."""
 
-import os
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -12,9 +11,6 @@ from semetric import registry
 from semetric.dataset.data import (
     SKIP_ADVICE,
     Data,
-    Given,
-    GivenVectors,
-    read_data,
     readable,
     report_unreadable,
 )
@@ -24,18 +20,6 @@ from semetric.describing.describing import Batch, Describers
 from semetric.describing.fitted_descriptors import with_codebooks, with_network
 from semetric.descriptors.describer import Descriptor
 from semetric.errors import InputError, named
-from semetric.model.parts import Parts
-
-
-def data_for(model: Parts, given: Given, embeddings: GivenVectors | None) -> Data:
-    """A folder has the labels that the model can use: class folders, or the photos' keywords."""
-    if not isinstance(given, str | os.PathLike) or not os.path.isdir(given):
-        return read_data(given, embeddings)
-    if not model.tagger:
-        return read_data(given, embeddings, labels="folders")
-    labels = None if model.classifier else "keywords"
-    parents = model.tagger.problem.tree.parents
-    return read_data(given, embeddings, labels=labels, known_parents=parents)
 
 
 def descriptors_named(
