@@ -13,6 +13,7 @@ from semetric.describing.describing import Describers
 from semetric.descriptors.describer import Descriptor
 from semetric.errors import counted, warn
 from semetric.learners.fusion import Weighing
+from semetric.learners.projection import Projection
 from semetric.model.adapting import adapt, labels_of, with_adapted
 from semetric.model.candidates import Candidate
 from semetric.model.classes import Classes
@@ -87,6 +88,7 @@ class Chooser:
     tree: KeywordTaxonomy | None
     seed: int
     candidates: list[Candidate] = field(default_factory=list)
+    fusion: list[Projection] | None = None  # the weights that `compare` found for the classes
 
     def judge(self, training: TrainingSet, by_look: TrainingSet) -> Judge:
         alike = by_look.look_alike_groups(labels_of(by_look, bool(self.classes)))
@@ -146,6 +148,8 @@ class Chooser:
         mixes = [[0], *([0, n] for n in range(1, count) if training.descriptors[n].name != "size")]
         trials = [judge(among) for among in [*mixes, list(range(count))]]
         self.candidates += self._listed(trials, len(training))
+        if self.classes:
+            self.fusion = judge.weighing.projections(judge.weighing.best())
 
     def described(self, training: TrainingSet, further: Sequence[Descriptor]) -> TrainingSet:
         if not further:

@@ -141,7 +141,7 @@ def fit(
     log.info("learning from %s", counted(len(table), "image"))
     classifier = tagger = None
     if classes:
-        classifier = _classifier(describers, training[0], classes, recipe, reader)
+        classifier = _classifier(chooser, training[0], classes, recipe, reader)
     if keywords:
         from semetric.model.tagger import Tagger  # a classifier need not load numba
         from semetric.model.tagging_problem import TaggingProblem
@@ -223,14 +223,16 @@ def _reader(describers: Describers, descriptors: Sequence[Descriptor]) -> Descri
 
 
 def _classifier(
-    describers: Describers,
+    chooser: Chooser,
     training: TrainingSet,
     classes: Classes,
     recipe: Recipe,
     reader: Descriptor | None,
 ) -> Classifier:
-    text = LabelText.of(reader.name, describers.folder(reader), classes.prompts) if reader else None
-    classifier = Classifier.fit(ClassificationProblem(training, classes, recipe, text))
+    folder = chooser.describers.folder
+    text = LabelText.of(reader.name, folder(reader), classes.prompts) if reader else None
+    problem = ClassificationProblem(training, classes, recipe, text)
+    classifier = Classifier.fit(problem, fusion=chooser.fusion)
     warn(*classifier.text_notices())
     parts = zip(training.descriptors, classifier.fusion, strict=False)
     if any(part.name == "size" and weighted.scale for part, weighted in parts):

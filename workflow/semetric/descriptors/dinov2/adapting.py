@@ -28,7 +28,7 @@ class Schedule:
     batch: int = 32
     rate: float = 1e-4  # of the last block
     decay: float = 0.8  # of the rate, from a block to the one before it
-    patches: float = 1.0  # the share of a picture's patches that a step sees
+    patches: float = 0.5  # the share of a picture's patches that a step sees, and of its cost
     crop: float = 0.5  # the least share of its area
     turns: bool = False  # whether pictures have no up and down
     seed: int = 0
