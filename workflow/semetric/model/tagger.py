@@ -118,23 +118,21 @@ class Tagger:
     def _holding(self, scores: Scores) -> np.ndarray:
         return self._probabilities(scores) >= self.keywords.threshold()
 
-    def calibrated(self, found: Tagged | None = None, kind: str = "left_out") -> "Tagger":
+    def calibrated(self, found: Tagged | None = None) -> "Tagger":
         """Ready to store: it knows what is strange, and which scores to expect.
 
-        Those are `found`, or else the held-out images'.
+        Those are the held-out images', which `found` has where another job fitted the state.
         """
         found, training = found or self.validation, self.training
         assert found
         if self.rests_apart and (corpus := self.problem.with_look_alikes) is not None:
             training = replace(training, items=replace(training.items, groups=corpus.apart.groups))
         novelty = training.novelty(np.arange(len(training)), np.empty((len(training), 0)))
-        scores = _f1_scores(found)
-        if kind == "left_out":
-            apart = self.state.get("scores_apart", {})
-            scores |= {name.replace("f1", "f1_apart"): value for name, value in apart.items()}
+        scores, apart = _f1_scores(found), self.state.get("scores_apart", {})
+        scores |= {name.replace("f1", "f1_apart"): value for name, value in apart.items()}
         every = found.scores("independent") | found.keyword_scores()
         scores |= {name: every[name] for name in EXPECTED}
-        return replace(self, novelty=novelty, expected=scores | {f"{kind}_images": len(found.ids)})
+        return replace(self, novelty=novelty, expected=scores | {"left_out_images": len(found.ids)})
 
     def updated(self, training: TrainingSet, tree: KeywordTaxonomy) -> "Tagger":
         """Fitted again by the same method. Its kernel stays too, until the data outgrow it."""

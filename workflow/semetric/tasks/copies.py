@@ -51,11 +51,6 @@ def duplicate_sets(looks: np.ndarray, paths: Sequence[str], digests: Sequence[st
     return numbers
 
 
-def stands_out(distances: np.ndarray, reach: np.ndarray) -> np.ndarray:
-    """Whether a distance is that of a copy, beside the `reach`: that of the eighth neighbour."""
-    return distances <= COPY_RATIO * reach
-
-
 def _neighbours(looks: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each row's nearest others and their distances, nearest first."""
     searched = looks
@@ -81,7 +76,7 @@ def _joined(found: np.ndarray, distances: np.ndarray, pixels: "_Pixels") -> np.n
     # Of a few images, all may be copies, so that none stands out.
     is_due = (distances <= PLAUSIBLE_RATIO * reach[:, None]) | (count <= 2 * NEIGHBOURS)
     reach = np.minimum(reach[:, None], reach[found])
-    by_vectors = stands_out(distances, reach) & (distances <= _chance_ratio(distances) * reach)
+    by_vectors = distances <= min(COPY_RATIO, _chance_ratio(distances)) * reach
     sets, judged = np.arange(count), set[tuple[int, int]]()
     for others, due, presumed in zip(found.T, is_due.T, by_vectors.T, strict=True):
         rows = np.flatnonzero(due & (sets != sets[others])).tolist()
