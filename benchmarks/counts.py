@@ -13,7 +13,7 @@ import semetric
 from described import Described, described, halves, taxonomy_of
 
 DATASETS = ("plankton", "cifar100n", "grocery")
-BATCHES, IMAGES, CHECKED = 20, 1_000, 200
+BATCHES, IMAGES, CHECKED = 12, 1_000, 200
 LOPSIDED = 0.1  # the concentration of the Dirichlet distribution that a batch's mix is drawn from
 LARGE_CLASS = 0.05  # of a batch
 
@@ -82,7 +82,6 @@ def main() -> None:
         batches = {
             "lopsided": [drawn(test, pd.Series(mix, usual.index), rng) for mix in mixes],
             "as trained": [drawn(test, usual, rng) for _ in range(BATCHES // 4)],
-            "test split": [test],
         }
         for kind, own in batches.items():
             found[name, kind] = summary([measured(model, batch, rng) for batch in own])
