@@ -219,9 +219,8 @@ class Tagger:
         """Fitted without the adapted parts. The first of the others takes over their weight."""
         whole, kept = self.training, State()
         frozen = [n for n, part in enumerate(whole.descriptors) if part.seen is None]
-        descriptors, vectors = (
-            [own[n] for n in frozen] for own in (whole.descriptors, whole.vectors)
-        )
+        descriptors = [whole.descriptors[n] for n in frozen]
+        vectors = [whole.vectors[n] for n in frozen]
         if "gammas" in self.state:
             kept = State(gammas=self.state["gammas"][frozen], penalty=self.state["penalty"])
             kept["gammas"][0] += self.state["gammas"].sum() - kept["gammas"].sum()

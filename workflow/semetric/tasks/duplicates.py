@@ -93,7 +93,7 @@ def _listed(
         return read_data(parts[0], embeddings, labelled=False, columns=columns)
     if columns or any(map(is_table, parts)):
         raise InputError("give one table, or images and folders. --column is for a table")
-    places, labels = list(map(os.fspath, parts)), {}
+    places, labels = [os.fsdecode(part) for part in parts], {}
     paths, notices = find_images(places)
     warn(*notices)
     if not paths:
