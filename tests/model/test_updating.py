@@ -165,6 +165,16 @@ def test_old_and_new_are_compared_on_the_images_whose_labels_both_share(column):
     assert "no clear difference" in comparison(old, old.update(rename={"c01": "z"}), "", "")[0]
 
 
+def test_the_comparison_says_what_is_lost_to_a_new_class():
+    world = World(2, spread=0.2)
+    old = fitted(*world.each(10))
+    table, vectors = world.draw([0] * 60)
+    new = old.update(table.assign(label="twin"), embeddings=vectors)
+    answers = new.classifier.left_out_answers
+    lost = (new.classifier.labels[answers.answers[answers.rows < 20]] == "twin").sum()
+    assert lost and f"{5 * lost:.1f} points are lost to new" in comparison(old, new, "", "")[0]
+
+
 @pytest.fixture
 def stored(tmp_path):
     table, vectors = World(2).each(10)

@@ -55,7 +55,10 @@ def _of_classifiers(old: Classifier, new: Classifier, history: History) -> list[
     was, is_now = names[old_answers[first]] == truth, new.labels[new_answers[second]] == truth
     groups = now.groups[second] if now and len(now.rows) == len(after) else after.groups[second]
     gain = paired_interval(groups, 100.0 * is_now - 100.0 * was)
-    return [_sentence(len(first), "label", "accuracy", 100 * was.mean(), gain)]
+    sentence = _sentence(len(first), "label", "accuracy", 100 * was.mean(), gain)
+    if taken := 100 * (was & ~np.isin(new.labels, names)[new_answers[second]]).mean():
+        sentence += f" {taken:.1f} points are lost to new classes, as is usual with more classes."
+    return [sentence]
 
 
 def _of_taggers(old: "Tagger", new: "Tagger", history: History) -> list[str]:
