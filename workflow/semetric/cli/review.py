@@ -109,7 +109,7 @@ def command(
     if not path:
         words = ["fit", saved, "-o", _unused(Path("model.h5"))]
         words += ["--features", features] if features else []
-    elif sample:
+    elif sample and review.questions:
         words = ["count", path, *data, "--checked", saved, *(f"--column={own}" for own in columns)]
     else:
         old = path if review.can_update else "NEW_FIT.h5"
