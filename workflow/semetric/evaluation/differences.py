@@ -33,15 +33,16 @@ def class_mean_difference(
     groups: np.ndarray, truth: np.ndarray, this: np.ndarray, other: np.ndarray
 ) -> Difference:
     classes = np.unique(truth, return_inverse=True)[1]
-    means = (class_mean_interval(groups, classes, own).value for own in (this, other))
-    return Difference(*means, *class_mean_interval(groups, classes, this - other))
+    ours, theirs = (class_mean_interval(groups, classes, own).value for own in (this, other))
+    return Difference(ours, theirs, *class_mean_interval(groups, classes, this - other))
 
 
 def f1_differences(this: Tagged, other: Tagged) -> dict[str, Difference]:
     """The F1 of the five tags, and the micro F1 of the keywords that hold."""
     return {
         score: Difference(
-            *(f1_interval([own], protocol).value for own in (this, other)),
+            f1_interval([this], protocol).value,
+            f1_interval([other], protocol).value,
             *f1_interval([this], protocol, [other]),
         )
         for score, protocol in (("f1", "independent"), ("micro_f1", KEYWORDS))
@@ -82,7 +83,7 @@ def keyword_differences(this: Tagged, other: Tagged) -> pd.DataFrame:
         return [true.sum(), *scores, *lead.within(-100, 100)]
 
     return _by_label(
-        {this.labels[n]: difference(n) for n in np.flatnonzero(this.truth.any(axis=0))}
+        {this.labels[n]: difference(n) for n in np.flatnonzero(this.truth.any(axis=0)).tolist()}
     )
 
 

@@ -66,7 +66,7 @@ def accuracy_interval(clusters: np.ndarray, right: np.ndarray) -> Interval:
         count = min(len(right), share * (1 - share) * (Z / (high - share)) ** 2)
         # A few clusters can hide how alike their images are.
         count = (fewest + DOUBT) / (fewest / count + DOUBT / fewest)
-    ends = np.array([wilson_floor(share, count, Z), 1 - wilson_floor(1 - share, count, Z)])
+    ends = np.array([wilson_floor(np.array(share), count, z) for z in (Z, -Z)])
     return Interval(100 * share, *np.clip(100 * ends, 0, 100).tolist())
 
 
