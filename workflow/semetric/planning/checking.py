@@ -98,7 +98,7 @@ def _missing_frozen(config: Typed, parts: list[str]) -> Iterator[str]:
 def _text_networks(config: Typed) -> list[str]:
     computed = {
         part
-        for section in map(config.get, _tasks(config))
+        for section in (config[task] for task in _tasks(config))
         for part in "+".join(section["features"]).split("+")
         for name in section["datasets"]
         if part not in config["datasets"][name].get("embeddings", {})

@@ -111,7 +111,8 @@ class ListedDataset:
         version = of_texts([*ids, *stamps])
         if (seen := _earlier(self.inspection_of(shard), Inspection, ids)) and seen.version:
             cleared = listed.stamps if listed and listed.version == seen.version else seen.stamps
-            if all(_is_as_seen(paths[row], seen, row) for row in np.flatnonzero(stamps != cleared)):
+            touched = np.flatnonzero(stamps != cleared).tolist()
+            if all(_is_as_seen(paths[row], seen, row) for row in touched):
                 version = seen.version
         self._changed_shards[shard] = ShardListing(version, ids, paths, stamps)
         return version

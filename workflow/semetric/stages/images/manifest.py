@@ -51,7 +51,7 @@ def run(
     if found := leaks(table):
         warn(listed("the given split leaks:", found, 5))
     tree = KeywordTaxonomy.under(
-        chosen_taxonomy(listing.layout.taxonomy_source, **keyword_taxonomy)
+        chosen_taxonomy(listing.layout.taxonomy_source, (), **keyword_taxonomy)
     )
     return Manifest(
         **vars(columns_of(table)),
