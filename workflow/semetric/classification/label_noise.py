@@ -33,8 +33,11 @@ class LabelNoise:
     def suspicion(self, probabilities: np.ndarray, y: np.ndarray) -> np.ndarray:
         """The chance that each row's label is wrong."""
         # No kind is ruled out, so that even a clean set is put in a useful order.
-        joint = _likelihoods(probabilities, y, self.relatives, self.sharpening)
-        joint *= np.maximum(self.shares, 1e-3)
+        shares = np.maximum(self.shares, 1e-3)
+        # A small share is mostly the model's own confusion, so the main kinds get more of the say.
+        mistakes = shares[CARELESS:]
+        shares[CARELESS:] = mistakes**2 * mistakes.sum() / np.sum(mistakes**2)
+        joint = shares * _likelihoods(probabilities, y, self.relatives, self.sharpening)
         return joint[:, CARELESS:].sum(axis=1) / joint.sum(axis=1)
 
 
