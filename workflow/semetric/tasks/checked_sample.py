@@ -28,7 +28,8 @@ class Sample:
 
     def rows_in(self, names: Sequence[str], other_names: Sequence[str]) -> np.ndarray:
         """Each image's row in a batch, by its path or else by its id."""
-        by_path, by_id = {}, {}
+        by_path: dict[str, int] = {}
+        by_id: dict[str, int] = {}
         for each in (names, other_names):
             by_path |= {image_id(os.path.realpath(name)): row for row, name in enumerate(each)}
             by_id |= {image_id(name): row for row, name in enumerate(each)}

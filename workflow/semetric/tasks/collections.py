@@ -58,7 +58,8 @@ def read_collection(
     is an error, unless there is a list to note it in.
     """
     if isinstance(collection, Mapping):
-        collection, embeddings = (), collection
+        embeddings = collection
+        collection = []
     if listed := listed_images(model, collection, columns):
         row_ids = _row_ids(model, collection, columns)
         given = listed.images, embeddings or {}, unreadable, row_ids

@@ -37,7 +37,7 @@ def compare(
         raise InputError(f"neither model has a feature {named(sorted(unused))}")
     ours, theirs = _assessed(this, other, data, skip)
 
-    scores, tables = {}, {}
+    scores, tables = dict[str, Difference](), {}
     for name in (name for name in ours.answered if name in theirs.answered):
         column = "label" if name == LABEL else field_column(name)
         today = _renaming(newer, column, (newer.fields.get(name) or newer.parts[0]).labels)

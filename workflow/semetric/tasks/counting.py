@@ -35,7 +35,7 @@ def count(
     if by not in ("label", "concept"):
         raise InputError(f"by must be 'label' or 'concept', not {by!r}")
     sample = None if checked is None else read_sample(model, checked)
-    names, other_names, parts = [], [], []
+    names, other_names, parts = list[str](), list[str](), []
     for batch, others in batches:
         names += batch.names
         other_names += others

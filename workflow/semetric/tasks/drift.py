@@ -25,7 +25,7 @@ def strangeness_notices(model: Parts, novelties: Iterable[float | None]) -> list
     worth = 1 / (1 / len(values) + 1 / max(len(reference.combined), 1))
     unknown, mean = np.mean(values > UNKNOWN_ABOVE), values.mean()
     if (
-        wilson_floor(unknown, worth, STANDARD_ERRORS) <= MOST_UNKNOWN
+        wilson_floor(np.array(unknown), worth, STANDARD_ERRORS) <= MOST_UNKNOWN
         and mean - STANDARD_ERRORS / (12 * worth) ** 0.5 <= MOST_MEAN_NOVELTY
     ):
         return []
