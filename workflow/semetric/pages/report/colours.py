@@ -73,7 +73,8 @@ class Families:
         largest = sorted(families, key=len, reverse=True)[: len(PALETTE)]
         node_names = taxonomy.plain_names(labels)
         self.spans: list[tuple[str, int]] = []  # each family's name and size, in that order
-        self.keys, self.legend = [OTHERS] * len(labels), []
+        self.keys = [OTHERS] * len(labels)
+        self.legend: list[Key] = []
         for family in families:
             node = lineages[family[0]][_shared_depth(family, lineages) - 1]
             name = labels[family[0]] if len(family) == 1 else node_names[node]
