@@ -26,7 +26,7 @@ from semetric.learners.pca import fit_pca
 from semetric.learners.projection import Projection, fused
 from semetric.model.classes import Classes
 from semetric.model.classification_problem import ClassificationProblem, LeftOut, with_text
-from semetric.model.expectations import expectations, left_out_expectations
+from semetric.model.expectations import left_out_expectations
 from semetric.model.label_texts import LabelText
 from semetric.model.training_set import RETUNE_GROWTH, TrainingSet
 from semetric.neighbours import nearest
@@ -291,11 +291,6 @@ class Classifier:
         costs = 1 - self.taxonomy.similarity("lcs")[truth, ranking[:, 0]]
         per_image = items.ids, items.groups, truth, ranking, confidence, costs
         return Predictions(*per_image, np.zeros((0, 2)), scores, self.notes, {})
-
-    def expecting(self, found: Predictions, kind: str = "left_out") -> "Classifier":
-        """With these scores as the ones to expect. They are of "left_out" or of "test" images."""
-        others = {name: value for name, value in self.expected.items() if "images" not in name}
-        return replace(self, expected=others | expectations(found, kind))
 
 
 def _root(similarity: np.ndarray) -> np.ndarray:

@@ -10,12 +10,6 @@ from semetric.evaluation.intervals import accuracy_interval
 from semetric.model.classification_problem import Calibration, LeftOut
 
 
-def expectations(found: Predictions, kind: str) -> dict[str, float]:
-    """From answers for images of this kind: "left_out" or "test"."""
-    scores = {name: found.scores[name] for name in ("macro_accuracy", "hierarchical_cost")}
-    return _accuracy(found, "accuracy") | scores | {f"{kind}_images": len(found.ids)}
-
-
 def left_out_expectations(
     calibration: Calibration, items: Columns, assess: Callable[[Votes, Columns], Predictions]
 ) -> dict[str, float]:
@@ -29,9 +23,11 @@ def left_out_expectations(
     if not (first := assessed(calibration.left_out)):
         return {}
     second = first if calibration.apart is calibration.left_out else assessed(calibration.apart)
-    scores = expectations(first, "left_out") | (
-        _accuracy(second, "accuracy_apart") if second else {}
-    )
+    scores = _accuracy(first, "accuracy")
+    scores |= {name: first.scores[name] for name in ("macro_accuracy", "hierarchical_cost")}
+    scores["left_out_images"] = len(first.ids)
+    if second:
+        scores |= _accuracy(second, "accuracy_apart")
     relied_on = second if second and calibration.rests_apart else first
     return scores | {n: relied_on.scores[n] for n in ("backoff_accuracy", "backoff_class_share")}
 
