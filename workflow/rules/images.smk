@@ -24,6 +24,7 @@ rule inspection:
         archive=lambda w: plan.images.unpacked(w.dataset),
     output:
         paths.inspection,
+        paths.kept_inspection,
     log:
         paths.log(paths.inspection),
     priority: 9

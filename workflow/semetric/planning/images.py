@@ -94,7 +94,7 @@ class ImagePlan:
             found,
             own.manifest or dataset,
             ListingFiles(self.paths.listings, dataset),
-            lambda shard: self.paths.inspection.format(dataset=dataset, shard=shard),
+            lambda shard: self.paths.kept_inspection.format(dataset=dataset, shard=shard),
             None if is_unseen else self.config.shard_size,
             own.test_fraction,
         )

@@ -13,6 +13,8 @@ class Layout:
         self.network = f"{output}/networks/{{feature}}.h5"
         self.listings = f"{output}/listings"
         self.inspection = f"{data}/inspection/{{shard}}.h5"
+        # Its copy, by which the planner still knows the pictures once the artifacts are deleted.
+        self.kept_inspection = f"{self.listings}/{{dataset}}/inspection/{{shard}}.h5"
         self.manifest = f"{data}/manifest.h5"
         self.split = f"{data}/split/seed{{seed}}.h5"
         # {fit} names the training set that a descriptor saw: "given", "seed0"…, or else "plain".

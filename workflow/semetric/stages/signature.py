@@ -33,7 +33,8 @@ def write(result: object, job: Job) -> None:
         header = Header("model", job.parameters, job.origin)
         write_content(job.outputs[0], header, result.content, compress=True)
     elif job.outputs[0].endswith(".h5") and result is not None:
-        write_artifact(job.outputs[0], result, job.parameters, job.origin)
+        for path in job.outputs:
+            write_artifact(path, result, job.parameters, job.origin)
     else:
         if isinstance(result, Texts):
             for path, text in zip(job.outputs, result.texts, strict=True):
