@@ -81,8 +81,8 @@ class Answered:
             votes = classifier.votes(self.batch.of(classifier.training.descriptors), allowed)
             for row, case in enumerate(cases):
                 value, suggested, accepted = _said(column, self.answers[row], self.images[row])
-                answer = answer_of(value, suggested, classifier.labels, votes.probabilities[row])
-                case.answers.append(replace(answer, unsure=accepted is False))
+                offered = answer_of(value, suggested, classifier.labels, votes.probabilities[row])
+                case.answers.append(replace(offered, unsure=accepted is False))
         if tagger := model.tagger:
             every = tagger.probabilities(self.batch.of(tagger.training.descriptors))
             threshold = tagger.keywords.threshold(self.precision)

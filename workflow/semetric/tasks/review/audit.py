@@ -41,7 +41,7 @@ def review_audit(model: Parts, limit: int) -> Review:
         _audit_keywords(cases, model.tagger)
     flagged = np.array([bool(case.reasons) for case in cases])
     doubts = np.array([case.strangeness for case in cases])
-    sets = duplicate_sets(training.looks, training.items.paths, training.items.digests)
+    sets = duplicate_sets(training.looks, list(training.items.paths), list(training.items.digests))
     # The limit cuts the unflagged images first, and among those the ones without a copy.
     unflagged_sets = np.where(flagged, 0, np.where(sets < 0, len(sets), sets) + 1)
     rows = np.lexsort((-doubts, unflagged_sets))[:limit]

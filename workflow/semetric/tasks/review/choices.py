@@ -40,7 +40,8 @@ def classifiers(model: Parts) -> dict[str, Classifier]:
 def answer_of(value: str, suggested: str, labels: np.ndarray, shares: np.ndarray | None) -> Answer:
     """Offer the value, then the suggestion, then the likeliest of the other `labels`."""
     share_of = {} if shares is None else dict(zip(labels, shares.tolist(), strict=True))
-    likely = [] if shares is None else labels[np.argsort(-shares, kind="stable")[: RIVALS + 1]]
+    order = np.arange(0) if shares is None else np.argsort(-shares, kind="stable")
+    likely = labels[order[: RIVALS + 1]]
     names = dict.fromkeys([value, suggested, *(name for name in likely if share_of[name] > 0)])
     choices = [_choice(name, share_of.get(name)) for name in names if name]
     return Answer(value, choices[: RIVALS + 1], "" if suggested == value else suggested)
