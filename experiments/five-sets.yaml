@@ -1,4 +1,4 @@
-# auto against both baselines on five datasets, with the same defaults. Needs the extra [deep].
+# auto against both baselines on five datasets, with the same defaults.
 output: results/five-sets
 shard_size: 5000
 

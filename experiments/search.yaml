@@ -1,4 +1,4 @@
-# Search by meaning on CIFAR-100, against its controls. Needs the extra [deep].
+# Search by meaning on CIFAR-100, against its controls.
 output: results/search
 shard_size: 5000
 

@@ -1,4 +1,4 @@
-# Aerial photos with one to seven keywords each. Needs the extra [deep].
+# Aerial photos with one to seven keywords each.
 output: results/ucmerced
 
 descriptors:

@@ -1,4 +1,4 @@
-# Noticing classes that were left out of training. Needs the extra [deep].
+# Noticing classes that were left out of training.
 output: results/unknowns
 shard_size: 5000
 
