@@ -62,7 +62,7 @@ def measured(model, batch: Described, rng: np.random.Generator) -> dict[str, flo
 def summary(rows: list[dict[str, float]]) -> pd.Series:
     """Means over the batches. Coverage and width are those of the large classes' intervals."""
     means = pd.DataFrame(rows).mean()
-    with np.errstate(invalid="ignore"):
+    with np.errstate(invalid="ignore", divide="ignore"):
         for kind in ("count", "checked"):
             means[f"covered {kind}"] *= 100 / means["large classes"]
             means[f"width {kind}"] /= means["large classes"]
