@@ -7,7 +7,7 @@ from semetric.dataset.keywords import SEPARATORS, look_joined
 from semetric.dataset.list_cells import Cell, with_lists
 from semetric.dataset.sources.exports.files import URL
 from semetric.dataset.sources.tables import keyword_columns, name_column
-from semetric.dataset.sources.text_table import UNLABELLED, TextTable
+from semetric.dataset.sources.text_table import REVIEWED, UNLABELLED, TextTable
 from semetric.dataset.spreadsheets import same_text
 from semetric.errors import InputError, counted, listed
 
@@ -23,7 +23,7 @@ def with_classes_or_keywords(table: TextTable, learns: str) -> TextTable:
     """
     if table.export:
         table = _without_unlabelled(table)
-    if "label" not in table:
+    if "label" not in table or REVIEWED in table:  # the page saves one class, whatever its name
         return table
     heading = table.taken_column("label")
     cells = with_lists(table.cells("label"), heading)
