@@ -64,7 +64,7 @@ def speed() -> None:
 def accuracy() -> None:
     """Of `auto` at 112 pixels, fitted and tested in each number type."""
     describers = Describers()
-    for dataset in ("caltech101-animals", "grocery", "plankton"):
+    for dataset in ("caltech101-animals", "imagenet20-tiny", "cifar100n"):
         tables = [
             half.sample(min(len(half), MOST_SCORED), random_state=0) for half in halves(dataset)
         ]
