@@ -27,6 +27,10 @@ MOST_IMAGES = 6_000  # that a network learns from: their pixels take 900 MB
 FEWEST_IMAGES = 20
 
 
+class TooFewToAdaptTo(InputError):
+    """No images would be left to judge the adapted network on."""
+
+
 def adapt(
     descriptor: Descriptor,
     folder: str,
@@ -47,7 +51,7 @@ def adapt(
     priority = rng.random(len(y)) - training.validation
     unseen = draw_validation(y, training.look_alike_groups(labels), VALIDATION_FRACTION, priority)
     if not unseen.any() or len(y) < FEWEST_IMAGES:
-        raise InputError(
+        raise TooFewToAdaptTo(
             f"{descriptor.name} needs {FEWEST_IMAGES} images or more, and some that are unlike "
             "the rest to be judged on"
         )

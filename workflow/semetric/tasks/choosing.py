@@ -14,7 +14,7 @@ from semetric.descriptors.describer import Descriptor
 from semetric.errors import counted, warn
 from semetric.learners.fusion import Weighing
 from semetric.learners.projection import Projection
-from semetric.model.adapting import adapt, labels_of, with_adapted
+from semetric.model.adapting import TooFewToAdaptTo, adapt, labels_of, with_adapted
 from semetric.model.candidates import Candidate
 from semetric.model.classes import Classes
 from semetric.model.training_set import TrainingSet
@@ -98,22 +98,29 @@ class Chooser:
         """With the networks that win the pilot, and the adapted one if that is better still."""
         winners, is_worth_adapting = self.pilot(training, networks)
         training = self.described(training, winners)
-        if is_worth_adapting:
-            frozen = training.descriptors[0]
-            settings = Descriptor.named("dinov2-adapted").settings | frozen.settings
-            adapted = self.adapted(
-                training, replace(frozen, name="dinov2-adapted", settings=settings)
-            )
-            judge, count = self.judge(adapted, training), len(training.descriptors)
-            without, with_it = judge(range(count)), judge(range(count + 1))
-            if with_it.beats(without, 0) and len(with_it.parts[-1].changes or {}):
-                self.candidates += self._listed([without, with_it], len(training))
-                return adapted
-            log.info("the adapted network is no better on the images that it did not see")
-            both = (without, " (before adapting)"), (judge([count]), " (on the same images)")
-            self.candidates += [own.candidate(len(training), note) for own, note in both]
+        if is_worth_adapting and (adapted := self._adapted_if_better(training)):
+            return adapted
         self.compare(training)
         return training
+
+    def _adapted_if_better(self, training: TrainingSet) -> TrainingSet | None:
+        frozen, name = training.descriptors[0], "dinov2-adapted"
+        settings = Descriptor.named(name).settings | frozen.settings
+        try:
+            adapted = self.adapted(training, replace(frozen, name=name, settings=settings))
+        except TooFewToAdaptTo as error:
+            warn(f"{error}. So the network stays as it is")
+            return None
+        judge, count = self.judge(adapted, training), len(training.descriptors)
+        without, with_it = judge(range(count)), judge(range(count + 1))
+        if with_it.beats(without, 0) and with_it.parts[-1].name == name:
+            self.candidates += self._listed([without, with_it], len(training))
+            return adapted
+        log.info("the adapted network is no better on the images that it did not see")
+        if not np.isnan(without.score):
+            both = (without, " (before adapting)"), (judge([count]), " (on the same images)")
+            self.candidates += [own.candidate(len(training), note) for own, note in both]
+        return None
 
     def pilot(
         self, training: TrainingSet, networks: Mapping[str, str]
