@@ -73,7 +73,7 @@ def test_rows_are_those_of_one_call(model, tmp_path, monkeypatch, kind, form):
 def test_one_call_gives_the_same_answers_in_blocks(model, monkeypatch):
     loaded, X = semetric.load_model(model), World(4).each(5)[1]
     whole = loaded.predict(embeddings=X)
-    monkeypatch.setattr("semetric.tasks.model.BYTES_PER_CHANCE", BLOCK_BYTES // (4 * 3))
+    monkeypatch.setattr("semetric.tasks.predicting.BYTES_PER_CHANCE", BLOCK_BYTES // (4 * 3))
     for found, expected in zip(loaded.predict(embeddings=X), whole, strict=True):
         assert (found.label, found.neighbours) == (expected.label, expected.neighbours)
         assert found.confidence == pytest.approx(expected.confidence, abs=1e-5)
