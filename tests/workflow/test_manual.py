@@ -45,7 +45,8 @@ ELSEWHERE = [line for line in COMMANDS if "--slurm" in line or "--sdm" in line]
 
 @pytest.fixture(scope="module")
 def project(tmp_path_factory):
-    project = Project(tmp_path_factory.mktemp("manual"))
+    cache = str(tmp_path_factory.mktemp("cache"))
+    project = Project(tmp_path_factory.mktemp("manual"), SEMETRIC_CACHE=cache)
     class_folders(project.folder / "photos", ["cormorant", "penguin", "zebra"], 20, "{}.jpg")
     # As after a plain `pip install .`, without PyTorch.
     (project.folder / "site").mkdir()

@@ -187,6 +187,5 @@ def test_a_classifier_writes_its_label_or_what_is_sure(tmp_path, monkeypatch):
         tagging.add(f"photos/dog/{name}.png", answer)
     (sidecar,) = tmp_path.glob("photos/dog/*.xmp")
     assert Packet(sidecar.read_bytes()).values("lr:hierarchicalSubject") == ["animal|pet"]
-    assert "precision is for keywords" in (
-        semetric("predict", "m.h5", "photos", "--precision", "90", status=2).stderr
-    )
+    too_few = semetric("predict", "m.h5", "photos", "--precision", "90")
+    assert "no label is accepted" in too_few.stderr

@@ -130,7 +130,9 @@ def test_fit_gives_the_workflows_answers_on_a_given_split(tmp_path, rng):
         project.semetric("evaluate", "m.h5", "items.csv").stdout.splitlines()
     )
     (expected,) = project.table("classification")
-    for name in scores.keys() - {"images", "seen_images"}:
+    shared = scores.keys() & expected.keys() - {"images"}  # `evaluate` has more intervals
+    assert len(shared) >= 10
+    for name in shared:
         assert float(scores[name]) == pytest.approx(float(expected[name]), abs=1e-3), name
 
 
