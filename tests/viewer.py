@@ -125,12 +125,12 @@ def report(path):
         yield page
 
 
-def look_through(page, width, scheme):
+def look_through(page, width, scheme, with_axe=True):
     """The text of every view. Fails on a fault of layout, and on a barrier."""
     page.set_viewport_size({"width": width, "height": 800})
     page.emulate_media(color_scheme=scheme)
     texts = []
     for name in every_view(page):
-        assert not layout_faults(page) + barriers(page), name
+        assert not layout_faults(page) + (barriers(page) if with_axe else []), name
         texts.append(page.inner_text("main"))
     return "\n".join(texts)

@@ -196,7 +196,8 @@ def test_the_report_opens_on_the_stored_model(project, page, answers):
 
 @pytest.mark.parametrize(("width", "scheme"), [(390, "dark"), (1400, "light")])
 def test_every_view_is_readable_and_shows_users_text_as_text(page, width, scheme):
-    text = look_through(page, width, scheme)
+    # axe-core is slow, and sees the light scheme in the annotation report.
+    text = look_through(page, width, scheme, with_axe=scheme == "dark")
     assert all(label in text for label in LABELS)
     for number in ("Table 1", "Tables 2 and 3", "Table 4", "Figure 1", "Figure 2a", "Figure 3"):
         assert f"SNCA paper, {number}" in text
