@@ -6,13 +6,14 @@ from dataclasses import replace
 import numpy as np
 
 from semetric import __version__
+from semetric.classification.recipe import Recipe
 from semetric.dataset.items import on_disk
 from semetric.describing.adapting import CachedCheckpoint, Checkpoint, Lesson, adapted
 from semetric.descriptors.describer import Descriptor
 from semetric.errors import InputError, named
-from semetric.grid import SHUFFLED
 from semetric.learners.nca import graded
 from semetric.model.classes import Classes
+from semetric.model.classification_problem import ClassificationProblem
 from semetric.model.training_set import TrainingSet
 from semetric.registry import LOSSES
 from semetric.splits import (
@@ -108,13 +109,10 @@ def _weights(
     if loss not in LOSSES or not classes:
         choices = named(LOSSES) if classes else "cross-entropy, the only one for keywords"
         raise InputError(f"{descriptor.name}: the loss {loss!r} is none of {choices}")
-    order = np.unique(classes.numbers(training.items.labels))
+    problem = ClassificationProblem(training, classes, Recipe(measure=measure, seed=seed))
     if loss == "nca":
-        return np.ones((len(order),) * 2)
-    if measure.startswith(SHUFFLED):
-        order = rng_for(seed, "shuffle").permutation(order)
-    similarity = classes.similarity(measure.removeprefix(SHUFFLED), training.items.labels)
-    similarity = similarity[np.ix_(order, order)]
+        return np.ones((len(problem.trained),) * 2)
+    similarity = problem.measured_similarity()
     if loss == "snca" and not np.triu(similarity, 1).any():
         raise InputError(f"{descriptor.name}: snca learns nothing where no two classes are related")
     return graded(similarity) if loss == "graded-nca" else similarity

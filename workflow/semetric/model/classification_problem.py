@@ -116,8 +116,7 @@ class ClassificationProblem:
         if not len(training):
             return self._names_alone(X.shape[1])
         if similarity is None and recipe.measure != NO_MEASURE:
-            measure = recipe.measure.removeprefix(SHUFFLED).removeprefix(TEXTLESS)
-            similarity = self._among_trained(self.named.similarity(measure, training.items.labels))
+            similarity = self.measured_similarity()
         if self.text:
             text = text_scores(
                 training.vectors[training.position(self.text.feature)], self.text.vectors
@@ -128,6 +127,11 @@ class ClassificationProblem:
         rng = rng_for(recipe.seed, "metric")
         problem = Problem(*given, rng, *settings, is_fused, text, self.look_alikes, seen)
         return load(METHODS[recipe.method].code)(problem)
+
+    def measured_similarity(self) -> np.ndarray:
+        """Between the trained classes, by the recipe's measure."""
+        measure = self.recipe.measure.removeprefix(SHUFFLED).removeprefix(TEXTLESS)
+        return self._among_trained(self.named.similarity(measure, self.training.items.labels))
 
     def cost(self) -> np.ndarray:
         """Of each confusion. A control without semantics must not see the taxonomy."""
