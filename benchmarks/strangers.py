@@ -18,7 +18,7 @@ DATASETS = ("grocery", "plankton", "caltech101-animals", "imagenet20-tiny", "cif
 COLOURS = [(level,) * 3 for level in range(0, 256, 51)] + [(255, 0, 0), (0, 128, 0), (0, 0, 255)]
 
 sets = {name: described(name) for name in DATASETS}
-dinov2 = Descriptor.named("dinov2", {"size": 112})
+dinov2 = Descriptor.named("dinov2")
 blanks = Describers().read([dinov2], [np.full((64, 64, 3), c, np.uint8) for c in COLOURS])
 rows = []
 for name in DATASETS[:2]:

@@ -6,7 +6,7 @@ are named as `descriptors.dinov2.runtime.layers` names them, which supplies them
 
 from onnx import ModelProto, TensorProto, helper
 
-from semetric.descriptors.dinov2.runtime import DTYPES, graph_file
+from semetric.descriptors.dinov2.runtime import DTYPES, graph_file, is_rounded
 from semetric.descriptors.dinov2.weights import SMALL
 
 FLOAT, INT8, RUNTIME = TensorProto.FLOAT, TensorProto.INT8, "com.microsoft"
@@ -30,7 +30,7 @@ def graph(dtype: str) -> ModelProto:
 
     def linear(x: str, name: str, inputs: int, outputs: int) -> str:
         bias = weight(f"{name}.bias", outputs)
-        if dtype == "float32":
+        if not is_rounded(name, dtype):
             return node("Add", node("MatMul", x, weight(name, inputs, outputs)), bias)
         matrix, scale = weight(name, inputs, outputs, kind=INT8), weight(f"{name}.scale", outputs)
         return node("DynamicQuantizeMatMul", x, matrix, scale, "", bias, domain=RUNTIME)

@@ -68,6 +68,6 @@ def test_our_pytorch_network_gives_them_too(dinov2_folder, by_transformers, squa
 def test_8_bits_stay_close_and_never_depend_on_the_batch(dinov2_folder):
     (exact,), (rounded,) = (described(dinov2_folder, t, ["dinov2"]) for t in ("float32", "int8"))
     cosines = np.sum(exact * rounded, axis=1)
-    assert cosines.min() > 0.95 and cosines.max() < 0.99999
+    assert cosines.mean() > 0.99 and cosines.max() < 0.99999
     (alone,) = described(dinov2_folder, "int8", ["dinov2"], FILES[2:3])
     np.testing.assert_array_equal(alone[0], rounded[2])

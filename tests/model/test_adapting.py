@@ -28,8 +28,9 @@ SIZE = 16
 
 @pytest.fixture(autouse=True)
 def small_steps(monkeypatch):
-    """A random network needs a far higher rate than a pretrained one."""
-    monkeypatch.setattr(adapting, "Schedule", partial(adapting.Schedule, rate=0.02))
+    """A random network needs more and longer steps. At a rate of 0.02, rounding decides its luck."""
+    monkeypatch.setattr(adapting, "Schedule", partial(adapting.Schedule, rate=0.007))
+    monkeypatch.setattr(describing, "FEWEST_PER_EPOCH", 1280)
     monkeypatch.setattr(adapting, "PICTURES_AT_ONCE", 32)
     monkeypatch.setattr(adapting, "HEAD_STEPS", 30)
 
@@ -85,7 +86,7 @@ def test_each_nca_loss_brings_classmates_together(loss, frozen, table):
         nearest = np.argsort(-X @ X.T, axis=1)[:, 1:6]
         return np.mean(nearest % 3 == np.arange(len(X))[:, None] % 3)
 
-    assert agreement(adapted(frozen, {}, loss=loss)) > agreement(frozen.descriptors[0]) + 0.15
+    assert agreement(adapted(frozen, {}, loss=loss)) > agreement(frozen.descriptors[0]) + 0.3
 
 
 def test_semantic_nca_is_the_papers_formula(rng):
@@ -113,7 +114,7 @@ def test_a_killed_run_resumes_to_the_same_weights(frozen, monkeypatch):
         adapted(frozen, checkpoint := Killing(), loss="snca", epochs=1)
     for _ in range(2):  # a finished run takes no step
         assert adapted(frozen, checkpoint, loss="snca", epochs=1).learned == expected.learned
-        assert len(steps) == 20
+        assert len(steps) == 40
 
 
 def test_keywords_are_adapted_to(table, settings):

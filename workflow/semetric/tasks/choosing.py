@@ -21,11 +21,10 @@ from semetric.model.training_set import TrainingSet
 from semetric.model.weighing import weighing_of
 from semetric.splits import numbered, rng_for, stratified_sample
 from semetric.storage.networks import NetworkUnavailable
-from semetric.tasks.default_features import RIVALS, announce_best, core_seconds
+from semetric.tasks.default_features import FEWEST_TO_ADAPT_TO, RIVALS, announce_best, core_seconds
 from semetric.tasks.features import descriptors_named, ready, with_widths
 
 PILOT_IMAGES, PILOT_CLASSES = 1_000, 200
-FEWEST_TO_ADAPT_TO = 200
 LEAST_GAIN = 0.03  # of the loss, for which a further network describes every image
 FAR_AHEAD = 0.25  # likewise: a lead that adapting the small network would not make up
 LEAST_POINTS = 0.5  # of the score

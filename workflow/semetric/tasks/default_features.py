@@ -25,7 +25,7 @@ QUICK_SIZE, USUAL_SIZE = 112, 224
 SECONDS = {"dinov2": 0.07, "siglip": 0.4, "dinov2-base": 0.5, "color": 0.001}
 SECONDS_TO_LEARN_FROM = 0.15
 LITTLE_LEFT, MUCH_LEFT = 98, 90  # scores, above which a higher effort hardly pays
-FEWEST_WORTH_TIMING = 100
+FEWEST_WORTH_TIMING, FEWEST_TO_ADAPT_TO = 100, 200
 
 log = logging.getLogger("semetric")
 
@@ -88,6 +88,7 @@ def announce(
 def announce_best(describers: Describers, frozen: Descriptor, images: int, pilot: int) -> None:
     """Say the least and the most that `best` adds, going by the network's speed here."""
     adapted = steps_for(Descriptor.named("dinov2-adapted"), min(MOST_IMAGES, images * 4 // 5))
+    adapted *= images >= FEWEST_TO_ADAPT_TO
     rivals = sum(SECONDS[name] for name in RIVALS)
     most = images * (rivals + SECONDS["dinov2"]) + SECONDS_TO_LEARN_FROM * BATCH * adapted
     pace = describers.pictures.network_seconds(frozen) / core_seconds([frozen], 1)

@@ -107,10 +107,7 @@ class Adapter:
     def _vectors(self, squares: np.ndarray, draws: np.ndarray) -> torch.Tensor:
         """Of a random view of each picture, and of a random share of that view's patches."""
         network, device = self.network, self.network.device
-        pixels = torch.tensor(squares, device=device).permute(0, 3, 1, 2).float()
-        views = torch.tensor(_views(draws[:, :7], self.schedule), device=device)
-        grid = functional.affine_grid(views, [len(pixels), 3, network.size, network.size], False)
-        pixels = functional.grid_sample(pixels, grid, "bilinear", "border", False)
+        pixels = random_views(torch.tensor(squares, device=device), draws[:, :7], self.schedule)
         count = round(self.schedule.patches * (draws.shape[1] - 7))
         kept = np.pad(1 + draws[:, 7:].argsort(axis=1)[:, :count], ((0, 0), (1, 0)))
         with network.precision():
@@ -160,12 +157,15 @@ def has_no_upright(
     return bool(shares[1] >= KEPT_WHEN_TURNED * shares[0])
 
 
-def _views(draws: np.ndarray, schedule: Schedule) -> np.ndarray:
-    """For seven uniform numbers a picture, the affine map from a mirrored crop into the picture."""
+def random_views(squares: torch.Tensor, draws: np.ndarray, schedule: Schedule) -> torch.Tensor:
+    """A crop of each picture, mirrored or not, by seven uniform numbers. Channels come first."""
     area = schedule.crop + (1 - schedule.crop) * draws[:, :1]
     sides = np.minimum(np.sqrt(area * (4 / 3) ** ((2 * draws[:, 1:2] - 1) * [1, -1])), 1)
     centres = (1 - sides) * (2 * draws[:, 2:4] - 1)
     flips = (draws[:, 4:7] < 0.5) & [True, schedule.turns, schedule.turns]
     maps = (sides * np.where(flips[:, :2], -1, 1))[:, :, None] * np.eye(2)
     maps = np.where(flips[:, 2, None, None], maps[:, :, ::-1], maps)
-    return np.dstack([maps, centres]).astype(np.float32)
+    pixels = squares.permute(0, 3, 1, 2).float()
+    affine = pixels.new_tensor(np.dstack([maps, centres]))
+    grid = functional.affine_grid(affine, list(pixels.shape), False)
+    return functional.grid_sample(pixels, grid, "bilinear", "border", False)

@@ -27,6 +27,11 @@ def graph_file(dtype: str) -> Path:
     return Path(__file__).with_name("graphs") / f"small-{dtype}.onnx"
 
 
+def is_rounded(layer: str, dtype: str) -> bool:
+    """The first block stays in float32: in 8 bits it errs more than the other eleven together."""
+    return dtype == "int8" and not layer.startswith("0.")
+
+
 class Dinov2Runtime:
     """Runs one picture at a time, on the calling thread. Several threads may share it.
 
@@ -89,7 +94,7 @@ def layers(weights: Weights, dtype: str) -> Layers:
         name: str, matrix: np.ndarray, bias: np.ndarray, gain: np.ndarray | int = 1
     ) -> Layers:
         yield f"{name}.bias", bias * gain
-        if dtype == "float32":
+        if not is_rounded(name, dtype):
             yield name, matrix.T * gain
         else:
             step = np.maximum(np.abs(matrix).max(axis=1), 1e-20) / LARGEST_WEIGHT
