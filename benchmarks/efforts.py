@@ -6,6 +6,7 @@ Beside it stand each of its candidates alone, and a tuned linear probe on the sa
 
 import sys
 import tempfile
+import time
 from dataclasses import replace
 from pathlib import Path
 
@@ -48,10 +49,13 @@ def rivals(model: Model, test: pd.DataFrame) -> dict[str, float]:
 
 def measure(effort: str, dataset: str) -> None:
     train, test = halves(dataset)
+    started = time.process_time()
     model = semetric.fit(train, effort=effort, **taxonomy_of(dataset))
+    minutes = (time.process_time() - started) / 60
     scores, expected = model.evaluate(test), model.classifier.expected
     weights = model.classifier.notes.settings.get("weights")
     print(f"{dataset}, {effort}: {model.classifier.training.feature} weighted {weights}")
+    print(f"  {minutes:.1f} minutes of CPU time, less what the cache held")
     print(f"  promised {expected['accuracy']:.1f}, apart {expected['accuracy_apart']:.1f}")
     print("  " + ", ".join(f"{name} {scores[name]:.3f}" for name in SCORES), flush=True)
     print(

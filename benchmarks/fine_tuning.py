@@ -2,15 +2,15 @@
 
 PICTURES is how many of 224 pixels it may learn from, repeats counted, or four times as many of 112.
 `python benchmarks/fine_tuning.py cost` gives this processor's CPU time for one, so that it can be
-given the time that an effort takes, also where it then trains on a GPU. The search for its size
-and rate, on a fifth of the training images, is not charged to it. It sees the same crops and
-mirror images as an adapted DINOv2.
+given the time that an effort takes, also where it then trains on a GPU. The search for each size's
+rate, on a fifth of the training images, is not charged to it. It sees the same crops and
+mirror images as an adapted DINOv2, and likewise computes in bfloat16 where the hardware has it.
 """
 
 import argparse
 import time
 from concurrent.futures import ProcessPoolExecutor
-from functools import cache
+from functools import cache, partial
 from itertools import product
 from multiprocessing import get_context
 
@@ -20,6 +20,7 @@ import torch
 
 from described import halves
 from semetric.dataset.images.reading import read_image
+from semetric.descriptors.devices import fast_dtypes
 from semetric.descriptors.dinov2.adapting import Schedule, random_views
 from semetric.descriptors.normalization import IMAGENET
 from semetric.descriptors.pixels import square
@@ -27,6 +28,7 @@ from semetric.storage.networks import fetch_network
 
 NETWORK = "timm/resnet18.a1_in1k"
 SIZES, RATES = (112, 224), (3e-4, 1e-3, 3e-3, 1e-2)
+MOST_IN_A_TRIAL = 15_000  # pictures, in the search for a rate
 DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
 
 Labelled = tuple[torch.Tensor, torch.Tensor]
@@ -54,7 +56,9 @@ def tuned(X: torch.Tensor, y: torch.Tensor, schedule: Schedule) -> torch.nn.Modu
     epochs = 1 + schedule.steps * schedule.batch // len(X)
     order = torch.cat([torch.randperm(len(X)) for _ in range(epochs)]).to(DEVICE)
     for rows in order.split(schedule.batch)[: schedule.steps]:
-        logits = model(scaled(random_views(X[rows], rng.random((len(rows), 7)), schedule)))
+        views = scaled(random_views(X[rows], rng.random((len(rows), 7)), schedule))
+        with torch.autocast(DEVICE, torch.bfloat16, "bfloat16" in fast_dtypes()):
+            logits = model(views).float()
         optimiser.zero_grad()
         torch.nn.functional.cross_entropy(logits, y[rows], label_smoothing=0.1).backward()
         optimiser.step()
@@ -87,14 +91,17 @@ def accuracy(
 
 
 def measure(dataset: str, budgets: list[int], turns: bool, jobs: int) -> None:
-    settings = list(product(SIZES, RATES))
     with ProcessPoolExecutor(jobs, get_context("spawn")) as pool:
+        start = partial(pool.submit, accuracy, dataset, turns)
         trials = {
-            pictures: [pool.submit(accuracy, dataset, turns, pictures, *own) for own in settings]
-            for pictures in budgets
+            (pictures, size): [start(min(pictures, MOST_IN_A_TRIAL), size, rate) for rate in RATES]
+            for pictures, size in product(budgets, SIZES)
         }
-        winners = ((n, settings[np.argmax([t.result() for t in own])]) for n, own in trials.items())
-        for test in [pool.submit(accuracy, dataset, turns, n, *own, True) for n, own in winners]:
+        tests = [
+            start(*setting, RATES[np.argmax([trial.result() for trial in own])], True)
+            for setting, own in trials.items()
+        ]
+        for test in tests:
             test.result()
 
 

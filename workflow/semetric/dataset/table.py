@@ -51,19 +51,19 @@ def inspected(table: pd.DataFrame) -> pd.DataFrame:
 
 def groups(table: pd.DataFrame) -> np.ndarray:
     """A number per image, shared by images that a group or an identical picture links."""
-    leader = list(range(len(table)))
+    from scipy.sparse import coo_array, csgraph  # slow to load, and `predict` does without
 
-    def find(row: int) -> int:
-        while leader[row] != row:
-            leader[row] = row = leader[leader[row]]
-        return row
+    rows = np.tile(np.arange(len(table)), 2)
+    firsts = np.concatenate([_first_alike(table[column]) for column in ("group", "digest")])
+    links = coo_array((np.ones(len(rows)), (rows, firsts)), shape=(len(table),) * 2)
+    return _first_alike(pd.Series(1 + csgraph.connected_components(links, directed=False)[1]))
 
-    first_with: dict[tuple[int, str], int] = {}
-    for row, ties in enumerate(zip(table["group"], table["digest"], strict=True)):
-        for tie in enumerate(ties):
-            if tie[1]:
-                leader[find(row)] = find(first_with.setdefault(tie, row))
-    return np.array([find(row) for row in range(len(table))], int)
+
+def _first_alike(values: pd.Series) -> np.ndarray:
+    """The first row with each row's value. An empty value is like no other."""
+    codes = values.factorize()[0]
+    firsts = np.unique(codes, return_index=True)[1]
+    return np.where(values.astype(bool), firsts[codes], np.arange(len(values)))
 
 
 def keywords_of(table: pd.DataFrame) -> pd.Series:

@@ -8,6 +8,7 @@ import numpy as np
 from semetric import __version__
 from semetric.classification.recipe import Recipe
 from semetric.dataset.items import on_disk
+from semetric.dataset.taxonomy_files.keyword_taxonomy import KeywordTaxonomy
 from semetric.describing.adapting import CachedCheckpoint, Checkpoint, Lesson, adapted
 from semetric.descriptors.describer import Descriptor
 from semetric.errors import InputError, named
@@ -81,11 +82,8 @@ def labels_of(training: TrainingSet, by_class: bool) -> np.ndarray:
     if by_class:
         return numbered(training.items.labels)
     tags = training.items.tags
-    pairs = [(row, word) for row, own in enumerate(tags) for word in own.split("|") if word]
-    columns = numbered(np.array([word for _, word in pairs], object))
-    mask = np.zeros((len(tags), columns.max(initial=0) + 1), bool)
-    mask[[row for row, _ in pairs], columns] = True
-    return mask
+    keywords = {word for joined in tags for word in joined.split("|") if word}
+    return KeywordTaxonomy().indicators(tags, sorted(keywords))
 
 
 def _frozen(descriptor: Descriptor, training: TrainingSet) -> np.ndarray:
