@@ -28,7 +28,7 @@ SIZE = 16
 
 @pytest.fixture(autouse=True)
 def small_steps(monkeypatch):
-    """A random network needs more and longer steps. At a rate of 0.02, rounding decides its luck."""
+    """A random network needs more and longer steps. At a rate of 0.02, rounding decides."""
     monkeypatch.setattr(adapting, "Schedule", partial(adapting.Schedule, rate=0.007))
     monkeypatch.setattr(describing, "FEWEST_PER_EPOCH", 1280)
     monkeypatch.setattr(adapting, "PICTURES_AT_ONCE", 32)
