@@ -1,15 +1,14 @@
-"""What a network is best adapted by: python benchmarks/losses.py DATASET PIXELS CLASSES [JOBS]
+"""What a network is best adapted by: python benchmarks/losses.py DATASET PIXELS CLASSES IMAGES
 
-It takes the dataset's largest CLASSES. Each loss is scored as `fit` would use it: beside the frozen
-network, under `auto`. The validation score is on the training images that the network did not see.
+Of the dataset's largest CLASSES, it trains on IMAGES and tests on as many. Each loss is scored as
+`fit` would use it: beside the frozen network, under `auto`. The validation score is on the training
+images that the network did not see.
 """
 
 import sys
-from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
 from functools import cache
 from itertools import product
-from multiprocessing import get_context
 
 import numpy as np
 
@@ -21,7 +20,7 @@ from semetric.model.classification_problem import ClassificationProblem
 from semetric.model.classifier import Classifier
 from semetric.tasks.choosing import Chooser
 
-DATASET, PIXELS, CLASSES = sys.argv[1], int(sys.argv[2]), int(sys.argv[3])
+DATASET, PIXELS, CLASSES, IMAGES = sys.argv[1], *map(int, sys.argv[2:])
 VARIANTS = {
     "frozen": {},
     "cross-entropy": {"loss": "cross-entropy"},
@@ -40,7 +39,10 @@ PAIRS = [("cross-entropy", "frozen"), ("nca", "cross-entropy")] + [
 def frozen() -> tuple:
     train, test = halves(DATASET)
     largest = train["label"].value_counts().index[:CLASSES]
-    train, test = (table[table["label"].isin(largest)] for table in (train, test))
+    train, test = (
+        table[table["label"].isin(largest)].sample(IMAGES, random_state=0)
+        for table in (train, test)
+    )
     return semetric.fit(train, features="dinov2", size=PIXELS, **taxonomy_of(DATASET)), test
 
 
@@ -70,9 +72,7 @@ def run(name: str, seed: int) -> tuple[float, np.ndarray]:
 
 
 if __name__ == "__main__":
-    jobs = list(product(VARIANTS, SEEDS))
-    with ProcessPoolExecutor(int((sys.argv[4:] or [1])[0]), get_context("spawn")) as pool:
-        found = dict(zip(jobs, pool.map(run, *zip(*jobs, strict=True)), strict=True))
+    found = {job: run(*job) for job in product(VARIANTS, SEEDS)}
     scores = {name: np.mean([found[name, seed][1] for seed in SEEDS], axis=0) for name in VARIANTS}
     for name, (right, cost) in scores.items():
         validation = np.mean([found[name, seed][0] for seed in SEEDS])

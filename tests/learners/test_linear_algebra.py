@@ -7,6 +7,7 @@ from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.neighbors import NearestNeighbors
 
 from semetric import neighbours
+from semetric.classification.space import Problem
 from semetric.learners import pca, ridge
 from semetric.learners.calibration import fit_sharpness, softmax
 from semetric.learners.projection import rbf
@@ -75,6 +76,18 @@ def test_held_out_rows_are_stratified_whole_groups(seed):
     grouped = draw_validation(y, groups, 0.5, rng.random(len(y)))
     assert not set(groups[grouped]) & set(groups[~grouped])
     assert set(y[~grouped]) == set(y) and 0.4 < grouped.mean() < 0.6
+
+
+def test_settings_are_not_chosen_on_the_large_groups_alone(rng):
+    y, rows = np.repeat(np.arange(20), 100), np.arange(2000)
+    sizes = rng.integers(2, 40, 20)
+    is_grouped = rows % 100 < sizes[y]
+    alike = np.where(is_grouped, 100 * y, rows)
+    tuning = Problem(
+        np.zeros((2000, 1)), y, rows, rows % 5 == 0, None, rng, alike=alike
+    ).tuning_rows()
+    assert not set(alike[tuning]) & set(alike[~tuning])
+    assert is_grouped[tuning].mean() == pytest.approx(is_grouped.mean(), abs=0.05)
 
 
 @pytest.mark.parametrize("seed", range(4))

@@ -89,6 +89,16 @@ def test_each_nca_loss_brings_classmates_together(loss, frozen, table):
     assert agreement(adapted(frozen, {}, loss=loss)) > agreement(frozen.descriptors[0]) + 0.3
 
 
+def test_groups_are_as_common_among_the_unseen_images_as_among_all(frozen, monkeypatch):
+    monkeypatch.setattr(describing, "_trained", lambda *given: {})
+    training, rows = frozen.classifier.training, np.arange(300)
+    groups = np.where(rows < 90, rows % 9, rows)  # nine groups of ten classmates
+    items = replace(training.items, groups=groups, group_names=groups.astype(str))
+    grouped = replace(frozen.classifier, training=replace(training, items=items))
+    unseen = ~np.isin(items.digests, adapted(replace(frozen, classifier=grouped), {}).seen)
+    assert (unseen.sum(), unseen[:90].sum()) == (60, 20)
+
+
 def test_semantic_nca_is_the_papers_formula(rng):
     X, y = rng.normal(size=(12, 5)).astype(np.float32), np.arange(12) % 3
     s = rng.uniform(0.1, 1, (3, 3))

@@ -51,6 +51,24 @@ def draw_validation(
     return mask
 
 
+def in_proportion(groups: np.ndarray, fraction: float, priority: np.ndarray) -> np.ndarray:
+    """A priority under which `draw_validation` takes `fraction` of the groups of each size.
+
+    By its rows' own, from -1 to 1, a large group would nearly always come first. Its rows are the
+    easy ones where it is made of look-alikes.
+    """
+    _, first, group, sizes = np.unique(
+        groups, return_index=True, return_inverse=True, return_counts=True
+    )
+    shared, owed = priority[first].astype(float), 0.0
+    for own in np.lexsort((shared, -sizes))[: np.sum(sizes > 1)]:
+        owed += fraction * sizes[own]
+        is_due = owed >= sizes[own] / 2
+        owed -= is_due * sizes[own]
+        shared[own] += -2 if is_due else 2
+    return shared[group]
+
+
 def stratified_sample(y: np.ndarray, most: int, rng: np.random.Generator) -> np.ndarray:
     """Sorted rows, at most `most`, that take every class in proportion."""
     return np.sort(batches(y, -(-len(y) // most), rng)[0]) if len(y) > most else np.arange(len(y))

@@ -8,7 +8,7 @@ import numpy as np
 from semetric.classification.recipe import Optimiser
 from semetric.learners.grid_walk import Settings
 from semetric.learners.projection import Projection
-from semetric.splits import draw_validation
+from semetric.splits import draw_validation, in_proportion
 
 _PER_ROW = ("X", "y", "groups", "validation", "text", "alike", "seen")
 
@@ -55,7 +55,8 @@ class Problem:
         alike, validation = self.look_alikes, self.validation
         if not np.isin(alike[validation], alike[~validation]).any():
             return validation
-        drawn = draw_validation(self.y, alike, validation.mean(), self.rng.random(len(alike)))
+        priority = in_proportion(alike, validation.mean(), self.rng.random(len(alike)))
+        drawn = draw_validation(self.y, alike, validation.mean(), priority)
         return drawn if self.judges(alike).all() else validation
 
     def __getitem__(self, rows: np.ndarray) -> "Problem":

@@ -20,6 +20,7 @@ from semetric.registry import LOSSES
 from semetric.splits import (
     VALIDATION_FRACTION,
     draw_validation,
+    in_proportion,
     numbered,
     rng_for,
     stratified_sample,
@@ -50,8 +51,9 @@ def adapt(
     labels = labels_of(training, bool(classes))
     frozen, weights = _frozen(descriptor, training), _weights(descriptor, training, classes, seed)
     y, rng = labels if classes else np.zeros(len(items), int), rng_for(seed, "adapting")
-    priority = rng.random(len(y)) - training.validation
-    unseen = draw_validation(y, training.look_alike_groups(labels), VALIDATION_FRACTION, priority)
+    alike = training.look_alike_groups(labels)
+    priority = in_proportion(alike, VALIDATION_FRACTION, rng.random(len(y)) - training.validation)
+    unseen = draw_validation(y, alike, VALIDATION_FRACTION, priority)
     if not unseen.any() or len(y) < FEWEST_IMAGES:
         raise TooFewToAdaptTo(
             f"{descriptor.name} needs {FEWEST_IMAGES} images or more, and some that are unlike "
