@@ -25,3 +25,18 @@ def test_mistakes_within_any_circle_of_relatives_are_counted_and_ranked(circle, 
     assert noise.sharpening == pytest.approx(3, abs=0.6)
     found = average_precision_score(wrong, noise.suspicion(blunted, y))
     assert found > average_precision_score(wrong, -blunted[rows, y]) - 0.01
+
+
+def test_a_habit_is_found_but_no_confusion_at_a_border(rng):
+    truth, rows = np.repeat(np.arange(4), 400), np.arange(1600)
+    # Classes 2 and 3 overlap, and the model leans so far to 2 that they are confused one way.
+    logits = 6 * np.eye(4)[truth]
+    border = rng.normal(np.where(truth == 2, 3.5, -0.5), 1.5)
+    logits[truth >= 2, 2:] = np.column_stack([6 + border, np.full(1600, 6)])[truth >= 2]
+    wrong = (truth == 0) & (rows % 10 < 3)
+    logits[truth == 0, 1] = 5 + 0.2 * rng.normal(size=400)  # the model has learned the habit
+    y, chances = np.where(wrong, 1, truth), softmax(logits)
+    noise = fit_label_noise(chances, y, 1 - np.eye(4))
+    assert np.sum((chances.argmax(axis=1) == 2) & (y == 3)) > 100
+    assert np.argwhere(noise.habits).tolist() == [[0, 1]]
+    assert average_precision_score(wrong, noise.suspicion(chances, y)) > 0.95

@@ -161,6 +161,16 @@ def test_the_audit_flags_about_as_many_as_are_wrong(share, method, tmp_path):
     ).sum() >= 0.8 * len(caught)
 
 
+def test_the_audit_flags_a_class_that_is_often_given_one_other_name():
+    world = World(spread=0.5)
+    table, X = world.each(50)
+    wrong = table[table["label"] == "c00"].index[:15]
+    table.loc[wrong, "label"] = "c05"
+    audit = semetric.fit(table, embeddings=X, taxonomy="flat").audit().query("flagged")
+    caught = audit[audit["id"].isin(table["id"][wrong])]
+    assert len(caught) >= 10 and len(audit) <= 20 and set(caught["suggested"]) == {"c00"}
+
+
 def test_the_audit_tells_its_reasons_apart(world):
     table, X = world.each(20)
     X["x"][1], X["x"][2] = X["x"][0], 9

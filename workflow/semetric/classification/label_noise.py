@@ -3,6 +3,7 @@
 A given label is the true class or a mistake: any other class, a class that the image looks like, or
 a relative from a narrow or a wide circle. The true class follows the probabilities, sharpened
 since wrong labels have blunted them. The sharpening and the shares are the likeliest ones.
+A habit of giving one class another's name is sought apart, since the probabilities have learned it.
 """
 
 from dataclasses import dataclass
@@ -18,6 +19,8 @@ MOST_SCORES = 1_000_000
 EM_STEPS = 200
 LEAST_EVIDENCE = 5.0  # log likelihood that look-alike mistakes must add, to be believed in
 LOOK_ALIKES_PER_CARELESS = 4
+LEAST_HABIT, ONE_WAY = 5, 2  # images, and times as many as are confused the other way
+HABIT_SUSPICION = 0.9
 
 
 @dataclass(frozen=True)
@@ -25,6 +28,7 @@ class LabelNoise:
     relatives: np.ndarray  # circles × given × true classes: the chance of that mistake
     sharpening: float
     shares: np.ndarray  # of each way of labelling
+    habits: np.ndarray  # a mask of true × given classes
 
     @property
     def wrong_share(self) -> float:
@@ -38,7 +42,8 @@ class LabelNoise:
         mistakes = shares[CARELESS:]
         shares[CARELESS:] = mistakes**2 * mistakes.sum() / np.sum(mistakes**2)
         joint = shares * _likelihoods(probabilities, y, self.relatives, self.sharpening)
-        return joint[:, CARELESS:].sum(axis=1) / joint.sum(axis=1)
+        by_habit = HABIT_SUSPICION * self.habits[probabilities.argmax(axis=1), y]
+        return np.maximum(joint[:, CARELESS:].sum(axis=1) / joint.sum(axis=1), by_habit)
 
 
 def rows_to_fit_on(rows: np.ndarray, classes: int) -> np.ndarray:
@@ -59,7 +64,22 @@ def fit_label_noise(probabilities: np.ndarray, y: np.ndarray, cost: np.ndarray) 
         shares[LOOK_ALIKE] = min(LOOK_ALIKES_PER_CARELESS * shares[CARELESS], shares[RIGHT] / 2)
         shares[RIGHT] -= shares[LOOK_ALIKE]
         best = int(np.argmax([np.log(trial @ shares).sum() for trial in trials]))
-    return LabelNoise(relatives, SHARPENINGS[best], shares)
+    return LabelNoise(relatives, SHARPENINGS[best], shares, _habits(probabilities, y))
+
+
+def _habits(probabilities: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """Where a part of one class bears another's name, and looks no more like that than the rest.
+
+    Classes that are hard to tell apart are confused both ways, and at their border.
+    """
+    best, counts = probabilities.argmax(axis=1), np.zeros((probabilities.shape[1],) * 2, int)
+    np.add.at(counts, (best, y), 1)
+    are_both_known = counts <= np.minimum.outer(counts.diagonal(), counts.diagonal())
+    habits = (counts >= np.maximum(LEAST_HABIT, ONE_WAY * counts.T)) & are_both_known
+    for true, given in np.argwhere(habits):
+        named, rest = (probabilities[(best == true) & (y == own), given] for own in (given, true))
+        habits[true, given] = np.median(named) <= np.percentile(rest, 75)
+    return habits
 
 
 def _circles(cost: np.ndarray) -> np.ndarray:

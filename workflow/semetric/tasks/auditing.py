@@ -132,6 +132,7 @@ def _classes(classifier: Classifier) -> tuple[np.ndarray, np.ndarray, np.ndarray
         list(with_progress(in_threads(judge, blocks), len(blocks), "audit blocks"))
         doubted, expected = np.flatnonzero(best != y), round(noise.wrong_share * len(judged))
         wrong[doubted[np.argsort(-suspicion[doubted])[:expected]]] = True
+        wrong |= noise.habits[best, y]
     return classifier.labels[best], suspicion, wrong
 
 
