@@ -1,10 +1,11 @@
-"""What a network is best adapted by: python benchmarks/losses.py DATASET PIXELS CLASSES IMAGES
+"""The losses of adapting: python benchmarks/losses.py DATASET PIXELS CLASSES IMAGES JOBS
 
 Of the dataset's largest CLASSES, it trains on IMAGES and tests on as many. Each loss is scored as
 `fit` would use it: beside the frozen network, under `auto`. The validation score is on the training
-images that the network did not see.
+images that the network did not see. JOBS adaptations run at once.
 """
 
+import multiprocessing
 import sys
 from dataclasses import replace
 from functools import cache
@@ -20,7 +21,7 @@ from semetric.model.classification_problem import ClassificationProblem
 from semetric.model.classifier import Classifier
 from semetric.tasks.choosing import Chooser
 
-DATASET, PIXELS, CLASSES, IMAGES = sys.argv[1], *map(int, sys.argv[2:])
+DATASET, PIXELS, CLASSES, IMAGES, JOBS = sys.argv[1], *map(int, sys.argv[2:])
 VARIANTS = {
     "frozen": {},
     "cross-entropy": {"loss": "cross-entropy"},
@@ -40,7 +41,7 @@ def frozen() -> tuple:
     train, test = halves(DATASET)
     largest = train["label"].value_counts().index[:CLASSES]
     train, test = (
-        table[table["label"].isin(largest)].sample(IMAGES, random_state=0)
+        table[table["label"].isin(largest)].sample(frac=1, random_state=0)[:IMAGES]
         for table in (train, test)
     )
     return semetric.fit(train, features="dinov2", size=PIXELS, **taxonomy_of(DATASET)), test
@@ -65,14 +66,15 @@ def run(name: str, seed: int) -> tuple[float, np.ndarray]:
     descriptors = classifier.training.descriptors
     answers = classifier.votes(model.describers.read(descriptors, test["path"]).of(descriptors))
     truth, best = np.searchsorted(classifier.labels, test["label"]), answers.ranking[:, 0]
-    print(name, seed, "done", file=sys.stderr, flush=True)
-    return classifier.expected["accuracy"], 100 * np.array(
-        [best == truth, 1 - classifier.lcs[truth, best]]
-    )
+    validation = classifier.expected["accuracy"]
+    print(f"{name}, seed {seed}: validation {validation:.1f}", file=sys.stderr, flush=True)
+    return validation, 100 * np.array([best == truth, 1 - classifier.lcs[truth, best]])
 
 
 if __name__ == "__main__":
-    found = {job: run(*job) for job in product(VARIANTS, SEEDS)}
+    jobs = list(product(VARIANTS, SEEDS))
+    with multiprocessing.get_context("spawn").Pool(JOBS) as pool:
+        found = dict(zip(jobs, pool.starmap(run, jobs, chunksize=1), strict=True))
     scores = {name: np.mean([found[name, seed][1] for seed in SEEDS], axis=0) for name in VARIANTS}
     for name, (right, cost) in scores.items():
         validation = np.mean([found[name, seed][0] for seed in SEEDS])
