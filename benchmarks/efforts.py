@@ -23,7 +23,7 @@ from semetric.model.classification_problem import ClassificationProblem
 from semetric.model.classifier import Classifier
 from semetric.tasks.model import Model
 
-SINGLE_RECIPES = (0,), (0, 1), (0, 2)  # dinov2 alone, with its inner blocks, and with colour
+SINGLE_RECIPES = (0,), (0, 1), (0, 2), (0, 3)  # dinov2 alone, and with each further part
 SCORES = "accuracy", "macro_accuracy", "hierarchical_cost", "calibration_error"
 
 

@@ -53,8 +53,8 @@ def graph(dtype: str) -> ModelProto:
     nodes.append(helper.make_node("Concat", pooled, ["pooled"], axis=0))
 
     value = helper.make_tensor_value_info
-    inputs = [value("tokens", FLOAT, [1, "count", width]), value("pooling", FLOAT, [2, "count"])]
-    outputs = [value("pooled", FLOAT, [SMALL.blocks, 2, width])]
+    inputs = [value("tokens", FLOAT, [1, "count", width]), value("pooling", FLOAT, [3, "count"])]
+    outputs = [value("pooled", FLOAT, [SMALL.blocks, 3, width])]
     opsets = [helper.make_opsetid("", 17), helper.make_opsetid(RUNTIME, 1)]
     whole = helper.make_graph(nodes, "dinov2", inputs, outputs, tensors)
     return helper.make_model(whole, opset_imports=opsets, ir_version=8)

@@ -33,7 +33,7 @@ TOWERS = {"vision_config": VIT, "text_config": TEXT}
 
 class Network(DeepNetwork):
     def __call__(self, pictures):
-        return self.embed(np.array([square(picture, self.size) for picture in pictures]))[:, -1]
+        return self.embed(np.array([square(picture, self.size) for picture in pictures])).last
 
 
 def pooled(model, pixels):

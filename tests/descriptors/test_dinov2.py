@@ -31,19 +31,33 @@ def squares():
 
 
 @pytest.fixture(scope="module")
-def by_transformers(dinov2_folder, squares):
-    """Pictures × blocks × values."""
+def tokens(dinov2_folder, squares):
+    """By transformers: pictures × blocks × tokens × values."""
     torch, transformers = map(pytest.importorskip, ("torch", "transformers"))
     model = transformers.AutoModel.from_pretrained(dinov2_folder)
     scaled = (squares / 255 - [0.485, 0.456, 0.406]) / [0.229, 0.224, 0.225]
     with torch.no_grad():
         output = model(torch.tensor(scaled).float().permute(0, 3, 1, 2), output_hidden_states=True)
         inner = [model.layernorm(tokens) for tokens in output.hidden_states[1:-1]]
-        tokens = torch.stack([*inner, output.last_hidden_state], dim=1)
-    parts = (
-        torch.nn.functional.normalize(p, dim=2) for p in (tokens[:, :, 0], tokens[:, :, 1:].mean(2))
-    )
-    return torch.cat(list(parts), dim=2).numpy() / 2**0.5
+        return torch.stack([*inner, output.last_hidden_state], dim=1).numpy()
+
+
+def unit(vectors):
+    return vectors / np.linalg.norm(vectors, axis=-1, keepdims=True)
+
+
+@pytest.fixture(scope="module")
+def by_transformers(tokens):
+    return np.dstack([unit(tokens[:, :, 0]), unit(tokens[:, :, 1:].mean(axis=2))]) / 2**0.5
+
+
+@pytest.fixture(scope="module")
+def centres(tokens):
+    """Five patches a side, so the Gaussian's deviation is one patch."""
+    weights = [
+        np.exp(-((row - 2) ** 2 + (column - 2) ** 2) / 2) for row, column in np.ndindex(5, 5)
+    ]
+    return unit(np.average(tokens[:, -1, 1:], axis=1, weights=weights))
 
 
 @pytest.mark.parametrize("dtype", DTYPES)
@@ -59,10 +73,17 @@ def test_onnxruntime_gives_transformers_last_and_inner_blocks(dinov2_folder, by_
     np.testing.assert_allclose(inner, sixth_and_eighth, atol=2e-5)
 
 
-def test_our_pytorch_network_gives_them_too(dinov2_folder, by_transformers, squares):
+def test_the_centre_is_a_gaussian_mean_of_the_last_blocks_patches(dinov2_folder, centres):
+    (found,) = described(dinov2_folder, "float32", ["dinov2-centre"])
+    np.testing.assert_allclose(found, centres, atol=2e-5)
+
+
+def test_our_pytorch_network_gives_them_too(dinov2_folder, by_transformers, centres, squares):
     network = load_for_training(Descriptor.named("dinov2", {"size": SIZE}), dinov2_folder)
     network.dtype = "float32"
-    np.testing.assert_allclose(network.embed(squares), by_transformers, atol=2e-5)
+    found = network.embed(squares)
+    np.testing.assert_allclose(found.blocks, by_transformers, atol=2e-5)
+    np.testing.assert_allclose(found.centre, centres, atol=2e-5)
 
 
 def test_8_bits_stay_close_and_never_depend_on_the_batch(dinov2_folder):

@@ -1,4 +1,4 @@
-"""A network that is adapted for each split, and inner blocks that share a network's pass."""
+"""A network that is adapted for each split, and by-products that share a network's pass."""
 
 import numpy as np
 import pytest
@@ -15,7 +15,7 @@ from semetric.storage.records import read_artifact
 pytestmark = pytest.mark.filterwarnings("ignore::semetric.InputWarning")
 
 ARTIFACTS = "results/artifacts/d"
-INNER = f"{ARTIFACTS}/features/dinov2-inner/plain.h5"
+FEATURES = "dinov2-inner+dinov2-centre+dinov2-adapted"
 
 
 @pytest.fixture(scope="module")
@@ -28,8 +28,9 @@ def project(tmp_path_factory):
         "dinov2": net,
         "dinov2-adapted": net | {"epochs": 1},
         "dinov2-inner": net | {"blocks": 1},
+        "dinov2-centre": net,
     }
-    grid = {"features": "dinov2-inner+dinov2-adapted", "methods": "auto", "seeds": [0, 1]}
+    grid = {"features": FEATURES, "methods": "auto", "seeds": [0, 1]}
     config = {
         "descriptors": descriptors,
         "datasets": {"d": {"manifest": "items.csv", "taxonomy": "flat"}},
@@ -65,7 +66,7 @@ def test_its_model_is_that_of_fit_and_promises_on_unseen_images_alone(project, m
     run = semetric.load_model(project.folder / "results/models/d.h5")
     fitted = semetric.fit(
         project.folder / "items.csv",
-        features="dinov2-inner+dinov2-adapted",
+        features=FEATURES,
         taxonomy="flat",
         size=project.config["descriptors"]["dinov2"]["size"],
         networks={"dinov2": project.folder / "net"},
@@ -77,13 +78,16 @@ def test_its_model_is_that_of_fit_and_promises_on_unseen_images_alone(project, m
     np.testing.assert_allclose(run.predict_proba(tests), fitted.predict_proba(tests), atol=0.01)
 
 
-def test_inner_blocks_come_from_the_plain_networks_job(project):
-    assert not (project.folder / ARTIFACTS / "descriptors" / "dinov2-inner").exists()
-    inner = read_artifact(project.folder / INNER, Features)
+@pytest.mark.parametrize(
+    ("name", "blocks", "width"), [("dinov2-inner", [1], 32), ("dinov2-centre", [], 16)]
+)
+def test_by_products_come_from_the_plain_networks_job(project, name, blocks, width):
+    assert not (project.folder / ARTIFACTS / "descriptors" / name).exists()
+    inner = read_artifact(project.folder / ARTIFACTS / "features" / name / "plain.h5", Features)
     describers = semetric.load_model(project.folder / "results/models/d.h5").describers
     files = [project.folder / name for name in inner.ids]
     (alone,) = describers.read([inner.descriptor], files).of([inner.descriptor])
-    assert inner.descriptor.blocks == [1]
+    assert (inner.descriptor.blocks, inner.vectors.shape[1]) == (blocks, width)
     np.testing.assert_allclose(inner.vectors, alone, atol=1e-5)
 
 

@@ -61,6 +61,7 @@ DESCRIPTORS = {
     "size": DescriptorEntry("descriptors.size:size"),
     "dinov2": NETWORK,
     "dinov2-inner": NETWORK._replace(settings=NETWORK.settings | {"blocks": [6, 8]}),
+    "dinov2-centre": NETWORK._replace(settings=NETWORK.settings | {"region": "centre"}),
     "dinov2-adapted": ADAPTED,
     "dinov2-base": NETWORK._replace(settings=NETWORK.settings | {"model": "facebook/dinov2-base"}),
     "siglip": NETWORK._replace(

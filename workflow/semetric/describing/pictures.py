@@ -22,6 +22,7 @@ from semetric.dataset.images.shots import shot_of
 from semetric.dataset.images.stamps import stamp
 from semetric.describing.cache import Cache
 from semetric.descriptors.describer import Descriptor
+from semetric.descriptors.embedded import Embedded
 from semetric.descriptors.networks import RUNTIME, Network, engine_for, load_network, vectors_of
 from semetric.descriptors.pixels import square, trial_square
 from semetric.errors import InputError, warn
@@ -138,7 +139,7 @@ class Pictures:
     ) -> dict[str, bytes]:
         """What these pictures lack, as new entries. Descriptors of one network share its pass."""
         new: dict[str, bytes] = {}
-        passes: dict[Hashable, np.ndarray] = {}
+        passes: dict[Hashable, Embedded] = {}
         for descriptor in _lacking(descriptors, pictures):
             rows = [
                 n for n, picture in enumerate(pictures) if descriptor.key not in picture.vectors
@@ -224,10 +225,10 @@ def _decoded(picture: Picture, source: OneImage) -> np.ndarray | None:
     return pixels
 
 
-def _embedded(network: Network, engine: str, size: int, pixels: list[np.ndarray]) -> np.ndarray:
+def _embedded(network: Network, engine: str, size: int, pixels: list[np.ndarray]) -> Embedded:
     if engine == RUNTIME:
         rows = in_threads(lambda picture: network.embed(square(picture, size)[None]), pixels)
-        return np.concatenate(list(rows))
+        return Embedded(*map(np.concatenate, zip(*rows, strict=True)))
     # PyTorch has threads of its own, so it runs outside ours.
     return network.embed(np.array(list(in_threads(partial(square, size=size), pixels))))
 

@@ -10,6 +10,7 @@ import torch
 from semetric.descriptors.attention import AttentionByProducts
 from semetric.descriptors.checkpoints import load_timm, load_transformers
 from semetric.descriptors.devices import best_device, usable_dtype
+from semetric.descriptors.embedded import Embedded
 from semetric.descriptors.families import FORMAT_1, family_of
 from semetric.descriptors.model_files import failing_as, read_json
 from semetric.descriptors.normalization import (
@@ -60,11 +61,12 @@ class DeepNetwork:
     def _is_bfloat16_on_cpu(self) -> bool:
         return (self.device, self.dtype) == ("cpu", "bfloat16")
 
-    def embed(self, squares: np.ndarray) -> np.ndarray:
+    def embed(self, squares: np.ndarray) -> Embedded:
         in_cache = self._is_bfloat16_on_cpu
         step = max(1, CACHED_PIXELS // self.size**2) if in_cache else len(squares)
         starts = range(0, len(squares), step)
-        return np.concatenate([self._rows(squares[n : n + step]) for n in starts])[:, None]
+        rows = np.concatenate([self._rows(squares[n : n + step]) for n in starts])
+        return Embedded(rows[:, None], rows[:, :0])
 
     def _rows(self, squares: np.ndarray) -> np.ndarray:
         device, is_half = torch.device(self.device), self.dtype != "float32"

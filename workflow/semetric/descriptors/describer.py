@@ -58,7 +58,8 @@ class Descriptor:
     @property
     def family(self) -> str:
         """The name under which users give its network: `dinov2` for that one's further uses too."""
-        return "dinov2" if self.name in ("dinov2-inner", "dinov2-adapted") else self.name
+        uses = "dinov2-inner", "dinov2-centre", "dinov2-adapted"
+        return "dinov2" if self.name in uses else self.name
 
     @property
     def dtype(self) -> str:
@@ -75,6 +76,15 @@ class Descriptor:
         """Those of a DINOv2 that it is taken from, counted from 1. None stands for the last."""
         blocks = self.settings.get("blocks")
         return blocks if isinstance(blocks, list) else []
+
+    @property
+    def is_centre(self) -> bool:
+        return self.settings.get("region") == "centre"
+
+    @property
+    def is_by_product(self) -> bool:
+        """Whether a pass of the plain network gives it too."""
+        return bool(self.blocks) or self.is_centre
 
     @property
     def needs_codebook(self) -> bool:

@@ -11,6 +11,7 @@ from semetric.descriptors.describer import Descriptor
 from semetric.descriptors.devices import DTYPES, best_device, chosen_device
 from semetric.descriptors.dinov2.runtime import Dinov2Runtime
 from semetric.descriptors.dinov2.weights import SMALL, architecture_of, read_weights
+from semetric.descriptors.embedded import Embedded
 from semetric.descriptors.normalization import (
     IMAGENET,
     format_1_normalization,
@@ -31,8 +32,7 @@ class Network(Protocol):
     device: str
     dtype: str  # what it computes in, which need not be what was asked for
 
-    def embed(self, squares: np.ndarray) -> np.ndarray:
-        """Pictures × blocks × values, of unit length. Only a DINOv2 gives several blocks."""
+    def embed(self, squares: np.ndarray) -> Embedded: ...
 
 
 def has_deep() -> bool:
@@ -60,9 +60,10 @@ def engine_for(descriptor: Descriptor, folder: str) -> str:
     if descriptor.dtype not in DTYPES:
         raise InputError(f"the dtype {descriptor.dtype!r} is none of {named(DTYPES)}")
     architecture, device = architecture_of(folder), chosen_device()
-    is_own = descriptor.blocks or descriptor.changes
+    is_own = descriptor.is_by_product or descriptor.changes
     if is_own and (not architecture or max(descriptor.blocks, default=1) > architecture.blocks):
-        raise InputError(f"{descriptor.name}: the model in {folder} is no DINOv2 with such blocks")
+        lacked = " with such blocks" * bool(descriptor.blocks)
+        raise InputError(f"{descriptor.name}: the model in {folder} is no DINOv2{lacked}")
     if architecture == SMALL and device in ("auto", "cpu"):
         if descriptor.dtype == "int8" or not has_deep():
             return RUNTIME
@@ -95,7 +96,7 @@ def load_network(descriptor: Descriptor, folder: str) -> Network:
     if dtype != "auto":
         return computing_in("int8" if dtype == "int8" else "float32")
     quick, exact = computing_in("int8"), computing_in("float32")
-    rows = [network.embed(trial_square(size))[0, -1] for network in (quick, exact)]
+    rows = [network.embed(trial_square(size)).last for network in (quick, exact)]
     return quick if np.vdot(*rows) >= LEAST_AGREEMENT else exact
 
 
@@ -113,11 +114,13 @@ def load_for_training(descriptor: Descriptor, folder: str) -> "Dinov2Torch":
     return Dinov2Torch(architecture, weights, scaling, descriptor.size, "bfloat16")
 
 
-def vectors_of(descriptor: Descriptor, embedded: np.ndarray) -> np.ndarray:
-    """The descriptor's blocks out of all that its network gave, side by side."""
-    if not np.isfinite(embedded).all():
+def vectors_of(descriptor: Descriptor, embedded: Embedded) -> np.ndarray:
+    """The descriptor's share of all that its network gave. Several blocks stand side by side."""
+    if not np.isfinite(embedded.blocks).all():
         raise InputError(
             f"{descriptor.name} gives values that are not finite in {descriptor.dtype}"
         )
+    if descriptor.is_centre:
+        return embedded.centre
     blocks = [number - 1 for number in descriptor.blocks] or [-1]
-    return embedded[:, blocks].reshape(len(embedded), -1) / len(blocks) ** 0.5
+    return embedded.blocks[:, blocks].reshape(len(embedded.blocks), -1) / len(blocks) ** 0.5

@@ -90,7 +90,7 @@ def labels_of(training: TrainingSet, by_class: bool) -> np.ndarray:
 
 def _frozen(descriptor: Descriptor, training: TrainingSet) -> np.ndarray:
     for own, vectors in zip(training.descriptors, training.vectors, strict=True):
-        is_plain = own.model and not own.blocks and "loss" not in own.settings
+        is_plain = own.model and not own.is_by_product and "loss" not in own.settings
         if is_plain and (own.weights, own.size) == (descriptor.weights, descriptor.size):
             return vectors
     raise InputError(

@@ -49,9 +49,11 @@ class TrainingSet:
 
     @cached_property
     def look(self) -> Look:
-        """It rests on the descriptors that show the picture, and never learned from labels."""
+        """It rests on the descriptors that show the whole picture, and never learned from labels."""
         unfit = [
-            n for n, d in enumerate(self.descriptors) if d.seen is not None or d.name == "size"
+            number
+            for number, own in enumerate(self.descriptors)
+            if own.seen is not None or own.name == "size" or own.is_centre
         ]
         return Look.of(self.vectors, unfit if len(unfit) < len(self.descriptors) else ())
 

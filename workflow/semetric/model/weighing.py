@@ -19,7 +19,7 @@ def weighing_of(training: TrainingSet, y: np.ndarray, alike: np.ndarray, seed: i
     def hurdle(part: Descriptor) -> float:
         if part.name == "size":
             return OF_SIZE
-        is_main = part.imported or (part.model and not part.blocks)
+        is_main = part.imported or (part.model and not part.is_by_product)
         return BESIDE_A_NETWORK if has_network and not is_main else 0.0
 
     judges, hurdles = unseen_groups(alike, training.seen), list(map(hurdle, training.descriptors))

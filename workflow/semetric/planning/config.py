@@ -122,8 +122,8 @@ class Config:
 
 
 def plain_network(descriptor: Descriptor, among: Iterable[Descriptor]) -> Descriptor | None:
-    """The first that is the same network at the same size, frozen and at its last block."""
-    plain = (d for d in among if d.model and not d.blocks and not d.needs_adapting)
+    """The first that is the same network at the same size, frozen and no by-product."""
+    plain = (d for d in among if d.model and not d.is_by_product and not d.needs_adapting)
     return next(
         (d for d in plain if (d.model, d.size) == (descriptor.model, descriptor.size)), None
     )

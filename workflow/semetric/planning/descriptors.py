@@ -56,9 +56,9 @@ class DescriptorPlan:
         return self.images.per_shard(self.paths.descriptors.replace("{feature}", name), w)
 
     def _passes(self, dataset: str) -> dict[str, str]:
-        """For a feature of inner blocks, the plain network whose job computes it too."""
+        """For each by-product of a pass, the plain network whose job computes it too."""
         every = list(map(self.config.descriptor, self.computed(dataset)))
-        pairs = ((own, plain_network(own, every)) for own in every if own.blocks)
+        pairs = ((own, plain_network(own, every)) for own in every if own.is_by_product)
         return {own.name: plain.name for own, plain in pairs if plain and plain.dtype == own.dtype}
 
     def split(self, w: Wildcards) -> list[str]:

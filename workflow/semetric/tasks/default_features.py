@@ -14,7 +14,7 @@ from semetric.storage.networks import NetworkUnavailable
 from semetric.tasks.features import descriptors_named, ready
 
 EFFORTS = ("quick", "normal", "best")
-PARTS = ["dinov2", "dinov2-inner", "color", "size"]
+PARTS = ["dinov2", "dinov2-inner", "dinov2-centre", "color", "size"]
 RIVALS = ["siglip", "dinov2-base"]  # which `best` tries beside them
 PLAIN_FEATURES = {
     "classification": ["color", "gist"],

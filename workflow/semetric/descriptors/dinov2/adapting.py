@@ -150,7 +150,7 @@ def has_no_upright(
     others = np.delete(np.arange(len(squares)), asked)
     mean, shares = frozen.mean(axis=0), []
     known = unit_length(frozen[others] - mean)
-    for vectors in frozen[asked], np.array([network.embed(own)[0, -1] for own in turned]):
+    for vectors in frozen[asked], np.array([network.embed(own).last[0] for own in turned]):
         nearest = others[np.argsort((mean - vectors) @ known.T, axis=1)[:, :NEIGHBOURS]]
         own, theirs = labels[asked, None], labels[nearest]
         shares.append(np.mean(own == theirs if labels.ndim == 1 else own & theirs))

@@ -9,10 +9,12 @@ from semetric.descriptors.dinov2.weights import (
     PROJECTION,
     SMALL,
     Weights,
+    embedded,
     patch_side,
+    pooling,
     positions,
-    unit_rows,
 )
+from semetric.descriptors.embedded import Embedded
 from semetric.descriptors.normalization import Normalization
 
 DTYPES = ("int8", "float32")
@@ -56,8 +58,7 @@ class Dinov2Runtime:
         self.kernel, self.mean = kernel.reshape(-1, SMALL.width), mean
         self.offsets[0] += weights["embeddings.cls_token"][0, 0]
         self.offsets[1:] += weights[f"{PROJECTION}.bias"]
-        self.pooling = np.zeros((2, len(self.offsets)), np.float32)
-        self.pooling[0, 0], self.pooling[1, 1:] = 1, 1 / (len(self.offsets) - 1)
+        self.pooling = pooling(size // self.patch)
 
         supplied = {
             name: onnxruntime.OrtValue.ortvalue_from_numpy(np.ascontiguousarray(values))
@@ -69,8 +70,8 @@ class Dinov2Runtime:
         graph = graph_file(dtype).read_bytes()
         self.session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
 
-    def embed(self, squares: np.ndarray) -> np.ndarray:
-        return unit_rows(np.array([self._pooled(square) for square in squares]))
+    def embed(self, squares: np.ndarray) -> Embedded:
+        return embedded(np.array([self._pooled(square) for square in squares]))
 
     def _pooled(self, square: np.ndarray) -> np.ndarray:
         patch, side = self.patch, len(square) // self.patch

@@ -7,12 +7,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from semetric.descriptors.embedded import Embedded
 from semetric.descriptors.model_files import failing_as, read_json
 from semetric.errors import InputError, named
 
 Weights = Mapping[str, np.ndarray]
 
 PROJECTION = "embeddings.patch_embeddings.projection"
+CENTRE_SPREAD = 0.2  # a Gaussian's standard deviation, as a share of the picture's side
 CUBIC = -0.75  # the kernel of PyTorch's bicubic interpolation
 
 
@@ -102,9 +104,18 @@ def patch_side(weights: Weights) -> int:
     return weights[f"{PROJECTION}.weight"].shape[-1]
 
 
-def unit_rows(pooled: np.ndarray) -> np.ndarray:
-    """From … × (class token, mean patch) × width to unit rows, in which both weigh alike."""
-    return unit_length(pooled).reshape(*pooled.shape[:-2], -1) / 2**0.5
+def pooling(side: int) -> np.ndarray:
+    """The matrix from the tokens of side × side patches to: class token, mean patch, centre."""
+    bell = np.exp(-(((np.arange(side) + 0.5) / side - 0.5) ** 2) / (2 * CENTRE_SPREAD**2))
+    matrix = np.zeros((3, 1 + side**2), np.float32)
+    matrix[0, 0], matrix[1, 1:], matrix[2, 1:] = 1, 1, np.outer(bell, bell).ravel()
+    return matrix / matrix.sum(axis=1, keepdims=True)
+
+
+def embedded(pooled: np.ndarray) -> Embedded:
+    """From pictures × blocks × `pooling`'s three × width. Class token and mean weigh alike."""
+    units = unit_length(pooled)
+    return Embedded(units[:, :, :2].reshape(*units.shape[:2], -1) / 2**0.5, units[:, -1, 2])
 
 
 def unit_length(rows: np.ndarray) -> np.ndarray:

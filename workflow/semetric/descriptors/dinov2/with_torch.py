@@ -11,10 +11,12 @@ from semetric.descriptors.dinov2.weights import (
     PROJECTION,
     Architecture,
     Weights,
+    embedded,
     patch_side,
+    pooling,
     positions,
-    unit_rows,
 )
+from semetric.descriptors.embedded import Embedded
 from semetric.descriptors.normalization import Normalization
 
 
@@ -33,6 +35,7 @@ class Dinov2Torch:
         self.device, self.dtype = best_device(), usable_dtype(dtype)
         self.tensors = {name: self._tensor(values) for name, values in weights.items()}
         self.positions = self._tensor(positions(weights, size))
+        self.centre = self._tensor(pooling(size // self.patch)[2, :, None])
         self.mean, self.deviation = (
             255 * self._tensor(values).reshape(-1, 1, 1) for values in vars(normalization).values()
         )
@@ -40,11 +43,11 @@ class Dinov2Torch:
     def _tensor(self, values: object) -> torch.Tensor:
         return torch.tensor(np.asarray(values), dtype=torch.float32, device=self.device)
 
-    def embed(self, squares: np.ndarray) -> np.ndarray:
+    def embed(self, squares: np.ndarray) -> Embedded:
         with torch.inference_mode(), self.precision():
             pixels = torch.from_numpy(squares).to(self.device).permute(0, 3, 1, 2)
-            pooled = torch.stack(list(map(self.pooled, self.blocks(self.tokens(pixels)))), dim=1)
-        return unit_rows(pooled.float().cpu().numpy())
+            pooled = [self._with_centre(x) for x in self.blocks(self.tokens(pixels))]
+        return embedded(torch.stack(pooled, dim=1).float().cpu().numpy())
 
     def precision(self) -> torch.autocast:
         is_half = self.dtype != "float32"
@@ -80,6 +83,10 @@ class Dinov2Torch:
         """Pictures × (class token, mean patch) × width."""
         normed = self._norm(x, "layernorm")
         return torch.stack([normed[:, 0], normed[:, 1:].mean(dim=1)], dim=1)
+
+    def _with_centre(self, x: torch.Tensor) -> torch.Tensor:
+        centre = (self._norm(x, "layernorm") * self.centre).sum(dim=1, keepdim=True)
+        return torch.cat([self.pooled(x), centre], dim=1)
 
     def _attention(
         self, query: torch.Tensor, key: torch.Tensor, value: torch.Tensor

@@ -26,15 +26,14 @@ def run(
     descriptor: Descriptor,
     inner: list[Descriptor],
 ) -> Descriptors:
-    """The `inner` descriptors take other blocks of the same network, and share its pass."""
+    """The `inner` descriptors are by-products of the same network, and share its pass."""
     if codebook:
         descriptor = replace(descriptor, codebook=codebook.codebook)
     # The artifacts are the workflow's memory, and unlike the cache they notice an edit to the code.
     pictures = Pictures(lambda _: network.folder if network else "", cached=False)
     descriptor = pictures.settled(network.descriptor if network else descriptor)
     wanted = [descriptor] + [
-        replace(descriptor, name=d.name, settings=descriptor.settings | {"blocks": d.blocks})
-        for d in inner
+        replace(descriptor, name=d.name, settings=d.settings | descriptor.settings) for d in inner
     ]
     listing = read_listing(ListingFiles(job.listings, dataset).shard(shard), ShardListing, version)
     readable = inspection.problems == ""
