@@ -49,7 +49,7 @@ class TrainingSet:
 
     @cached_property
     def look(self) -> Look:
-        """It rests on the descriptors that show the whole picture, and never learned from labels."""
+        """By the descriptors that show the whole picture, and never learned from labels."""
         unfit = [
             number
             for number, own in enumerate(self.descriptors)
