@@ -93,6 +93,22 @@ def test_identical_pictures_and_groups_stay_on_one_side(seed):
     assert conflicts(items) == ["the same picture has two labels: '0', '1', '2'"]
 
 
+def test_large_and_small_groups_are_tested_about_as_often():
+    sizes = np.tile([1] * 20 + [5] * 4 + [20] * 2, 4)
+    groups = np.repeat(np.arange(len(sizes)), sizes)
+    items = columns_of(table(label=sorted("abcd" * 80), group=[f"g{n}" for n in groups]))
+    tested = np.mean([draw_split(items, seed, 0.5).test for seed in range(40)], axis=0)
+    for size in 1, 5, 20:
+        assert tested[sizes[groups] == size].mean() == pytest.approx(0.5, abs=0.1)
+
+
+def test_the_order_of_the_rows_does_not_change_the_split(rng):
+    items = table(label="ab" * 60, group=[f"g{n}" for n in rng.integers(0, 50, 120)])
+    first, second = (draw_split(columns_of(own), 0, 0.5) for own in (items, items[::-1]))
+    assert first.test.tolist() == second.test[::-1].tolist()
+    assert first.validation.tolist() == second.validation[::-1].tolist()
+
+
 def test_users_text_stays_text_in_csv_latex_and_markdown():
     cells = ["=SUM(A1)", "+1", "@x", "a;=b", -0.5]
     text = to_csv([cells])

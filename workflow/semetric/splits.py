@@ -29,12 +29,14 @@ def draw_validation(
 ) -> np.ndarray:
     """A mask of about `fraction` of each class, whole groups only, lowest `priority` first.
 
+    A group has its first row's priority: by the lowest of all, large groups would come first.
     Every class keeps at least one row outside the mask.
     """
     sizes = np.bincount(y)
     wanted = np.minimum(np.maximum((sizes * fraction).round(), 1), sizes - 1).tolist()
     members: dict[int, list[int]] = {}
-    for row in np.argsort(priority, kind="stable").tolist():
+    _, first, group = np.unique(groups, return_index=True, return_inverse=True)
+    for row in np.argsort(priority[first][group], kind="stable").tolist():
         members.setdefault(int(groups[row]), []).append(row)
 
     mask, taken, labels = np.zeros(len(y), bool), [0] * len(sizes), y.tolist()
@@ -54,8 +56,8 @@ def draw_validation(
 def in_proportion(groups: np.ndarray, fraction: float, priority: np.ndarray) -> np.ndarray:
     """A priority under which `draw_validation` takes `fraction` of the groups of each size.
 
-    By its rows' own, from -1 to 1, a large group would nearly always come first. Its rows are the
-    easy ones where it is made of look-alikes.
+    By the rows' own, from -1 to 1, chance would decide the share of the few large groups. Their
+    rows are the easy ones where they are made of look-alikes.
     """
     _, first, group, sizes = np.unique(
         groups, return_index=True, return_inverse=True, return_counts=True

@@ -30,7 +30,8 @@ def draw_split(items: Columns, seed: int, test_fraction: float = 0) -> Split:
     def draw(purpose: str, rows: np.ndarray, fraction: float) -> np.ndarray:
         mask = np.zeros(len(items), bool)
         if len(rows):
-            # Ordered by a hash of the id, so that an added image moves few others.
+            # Ids alone decide, so that an added image moves few others, and the rows' order none.
+            rows = rows[np.argsort(items.ids[rows], kind="stable")]
             hashes = [stable_hash(f"{seed} {purpose} {name}") for name in items.ids[rows]]
             priority = np.array(hashes, np.uint64)
             mask[rows] = draw_validation(classes[rows], items.groups[rows], fraction, priority)
